@@ -1,0 +1,51 @@
+"""A model's answers for every node, held as arrays."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...kernels.graph import Floats
+from ..treebank.trees import Tree, Treebank
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    tree: Tree
+    probabilities: Floats  # (nodes, classes), in post-order
+
+    @property
+    def labels(self) -> NDArray[np.intp]:
+        return self.probabilities.argmax(axis=1)  # type: ignore[no-any-return]
+
+    @property
+    def label(self) -> int:
+        """The whole sentence's."""
+        return int(self.probabilities[-1].argmax())
+
+
+class Predictions(Sequence[Prediction]):
+    """`probabilities` and `labels` run over all the trees' nodes, as `trees.labels` does."""
+
+    def __init__(self, trees: Treebank, probabilities: Floats) -> None:
+        self.trees = trees
+        self.probabilities = probabilities
+        self.labels: NDArray[np.intp] = probabilities.argmax(axis=1)
+
+    @property
+    def root_labels(self) -> NDArray[np.intp]:
+        return self.labels[self.trees.roots]
+
+    def __len__(self) -> int:
+        return len(self.trees)
+
+    @overload
+    def __getitem__(self, index: int) -> Prediction: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Prediction]: ...
+    def __getitem__(self, index: int | slice) -> Prediction | list[Prediction]:
+        if isinstance(index, slice):
+            return [self[one] for one in range(len(self))[index]]
+        return Prediction(self.trees[index], self.probabilities[self.trees.nodes_of(index)])

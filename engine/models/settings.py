@@ -1,0 +1,54 @@
+"""Everything that decides which model a training run yields. One table feeds the command line and the dialog."""
+
+from collections.abc import Mapping
+from dataclasses import Field, dataclass, field, fields
+from typing import Any
+
+from ...kernels.devices import MAX_THREADS
+from ..errors import InputError
+
+OPTIMIZERS = ("adagrad", "sgd", "adam")
+
+
+def _setting(title: str, about: str, low: float = 0, high: float = 0, choices: tuple[str, ...] = ()) -> Any:
+    return field(metadata={"title": title, "about": about, "low": low, "high": high, "choices": choices})
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Complete and checked. `architectures.settings_for` fills in an architecture's defaults."""
+
+    arch: str
+    dim: int = _setting("Vector size", "units in each node's vector", 1, 1024)
+    embed: int = _setting("Word vector size", "units in each word's vector", 1, 4096)
+    epochs: int = _setting("Epochs", "passes over the training trees", 1, 1_000_000)
+    batch: int = _setting("Batch", "trees for each step", 1, 1_000_000)
+    optimizer: str = _setting("Optimiser", "how gradients become steps", choices=OPTIMIZERS)
+    learning_rate: float = _setting("Learning rate", "the size of a step", 0, 1e30)
+    l2: float = _setting("L2", "weight decay on the composition weights", 0, 1000)
+    clip: float = _setting("Gradient clipping", "the largest gradient norm; 0 for no limit", 0, 1e30)
+    dropout: float = _setting("Word dropout", "share of each word vector's units dropped in training", 0, 0.95)
+    root_weight: float = _setting("Root weight", "how many times a whole sentence's loss counts", 0, 1000)
+    seed: int = _setting("Seed", "decides the first weights, the order of trees and dropout", 0, 2**31 - 1)
+    threads: int = _setting("Threads", "CPU threads; the same count and seed give the same model", 1, MAX_THREADS)
+
+    def __post_init__(self) -> None:
+        for setting in adjustable():
+            check_setting(setting.name, getattr(self, setting.name))
+
+
+def adjustable() -> tuple[Field[Any], ...]:
+    return tuple(setting for setting in fields(Settings) if setting.metadata)
+
+
+def check_setting(name: str, value: object) -> None:
+    setting = Settings.__dataclass_fields__[name]
+    limits: Mapping[str, Any] = setting.metadata
+    if limits["choices"]:
+        if value not in limits["choices"]:
+            raise InputError(f"{name} must be one of {', '.join(limits['choices'])}, not {value!r}")
+    elif not isinstance(value, int if setting.type is int else int | float) or not (
+        limits["low"] <= value <= limits["high"]  # type: ignore[operator]
+    ):
+        kind = "a whole number" if setting.type is int else "a number"
+        raise InputError(f"{name} must be {kind} from {limits['low']:,} to {limits['high']:,}, not {value!r}")

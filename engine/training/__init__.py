@@ -1,0 +1,1 @@
+"""Training: the steps, the worker thread, checkpoints and what is kept for plots."""

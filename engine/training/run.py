@@ -1,0 +1,209 @@
+"""A training run in a worker thread, which owns the weights and the device.
+
+Other threads send it commands and read `latest`, an immutable snapshot. The newest snapshot replaces the last, so a
+slow reader builds no backlog, and nobody but `wait` and `result` ever waits for the worker.
+"""
+
+import math
+import queue
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+
+from ..analysis.inspection import Inspection, LossChoice, inspect_on
+from ..models.model import Model
+from ..models.settings import check_setting
+from ..storage import PathLike
+from ..treebank.trees import Tree, Treebank
+from .checkpoints import identity, restore, save_checkpoint, summarise
+from .history import Curves
+from .plan import Plan
+from .timeline import Frame, Timeline
+from .trainer import Trainer
+
+BURST_SECONDS = 0.03  # of steps between snapshots
+CHECKPOINT_SECONDS = 1.0
+_WORK_PER_SAVE = 50  # a slow disk gets fewer checkpoints, so saving takes about a fiftieth of the time
+
+
+class State(Enum):
+    RUNNING = "running"
+    PAUSED = "paused"
+    STOPPED = "stopped"
+    FINISHED = "finished"
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    state: State
+    step: int
+    learning_rate: float
+    trees_per_second: float  # lately, pauses left out
+    device: str
+    curves: Curves
+    best_epoch: int
+    frames: tuple[Frame, ...]
+    watched: tuple[Tree, LossChoice] | None
+    inspection: Inspection | None  # of `watched`, with the weights of this step
+    warning: str
+
+
+class TrainingRun:
+    """Starts at once. With `resume`, it goes on from `checkpoint`, which must have been saved from the same plan."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        *,
+        device: str = "auto",
+        checkpoint: PathLike | None = None,
+        resume: bool = False,
+        paused: bool = False,
+        pace: float = math.inf,
+        timeline: Timeline | None = None,
+    ) -> None:
+        self.plan = plan
+        self.checkpoint = Path(checkpoint) if checkpoint else None
+        self.latest: Snapshot | None = None
+        self._commands: queue.SimpleQueue[Callable[[Trainer], None]] = queue.SimpleQueue()
+        self._outcome: Future[Model] = Future()
+        # From here on, only the worker touches these.
+        self._state = State.PAUSED if paused else State.RUNNING
+        self._pace, self._timeline = pace, timeline
+        self._watched: tuple[Tree, LossChoice] | None = None
+        self._recent_steps = self._recent_seconds = 0.0
+        self._next_step_at = self._next_save_at = 0.0
+        self._identity = self._warning = ""
+        self._thread = threading.Thread(target=self._work, args=(device, resume), name="sentree-training")
+        self._thread.start()
+
+    def pause(self) -> None:
+        self._commands.put(lambda _: self._change_state(State.PAUSED))
+
+    def resume(self) -> None:
+        self._commands.put(lambda _: self._change_state(State.RUNNING))
+
+    def stop(self) -> None:
+        """Ends the run, leaving a checkpoint if it has a place for one."""
+        self._commands.put(lambda _: self._change_state(State.STOPPED))
+
+    def step(self) -> None:
+        """Pauses, and takes one batch."""
+        self.pause()
+        self._commands.put(lambda trainer: trainer.advance(1))
+
+    def set_learning_rate(self, rate: float) -> None:
+        check_setting("learning_rate", rate)
+        self._commands.put(lambda trainer: setattr(trainer, "learning_rate", rate))
+
+    def set_pace(self, steps_per_second: float) -> None:
+        def apply(_: Trainer) -> None:
+            self._pace, self._next_step_at = steps_per_second, 0.0
+
+        self._commands.put(apply)
+
+    def watch(self, tree: Tree, loss: LossChoice) -> None:
+        """Has every snapshot carry this tree's node states."""
+        self._commands.put(lambda _: setattr(self, "_watched", (tree, loss)))
+
+    def wait(self, timeout: float | None = None) -> bool:
+        """Whether the run has ended and its thread is gone."""
+        if not wait([self._outcome], timeout).done:
+            return False
+        self._thread.join()
+        return True
+
+    def result(self) -> Model:
+        """The best model on dev. Raises what the worker raised, such as `DivergedError`."""
+        self.wait()
+        return self._outcome.result()
+
+    def _change_state(self, state: State) -> None:
+        self._state, self._next_step_at = state, 0.0
+
+    def _work(self, device: str, resume: bool) -> None:
+        try:
+            with self.plan.start.open(device, self.plan.settings.threads) as executor:
+                trainer = Trainer(self.plan, executor)
+                if self.checkpoint:
+                    self._identity = summarise(self.checkpoint).identity if resume else identity(self.plan)
+                    if resume:
+                        restore(trainer, self.checkpoint)
+                self._train(trainer)
+            self._outcome.set_result(trainer.best)
+        except BaseException as error:
+            self._outcome.set_exception(error)
+
+    def _train(self, trainer: Trainer) -> None:
+        self._next_save_at = time.monotonic() + CHECKPOINT_SECONDS
+        saved_step = trainer.step
+        # A script that fails or forgets to stop its run must still be able to exit.
+        while self._state is not State.STOPPED and not trainer.finished and threading.main_thread().is_alive():
+            self._publish(trainer)
+            if not self._obey(trainer) and self._state is State.RUNNING:
+                self._burst(trainer)
+            if trainer.step != saved_step and time.monotonic() >= self._next_save_at:
+                self._save(trainer)
+                saved_step = trainer.step
+        self._state = State.FINISHED if trainer.finished else State.STOPPED
+        if self._state is State.STOPPED:
+            self._save(trainer)
+        self._publish(trainer)
+
+    def _obey(self, trainer: Trainer) -> bool:
+        """Carries out commands until a step is due. Returns whether there is something to show before that step."""
+        idle = CHECKPOINT_SECONDS if self._state is State.PAUSED else max(0.0, self._next_step_at - time.monotonic())
+        try:
+            self._commands.get(timeout=idle)(trainer)
+        except queue.Empty:
+            return False
+        while not self._commands.empty() and self._state is not State.STOPPED and not trainer.finished:
+            self._commands.get()(trainer)
+        return idle > 0 or trainer.finished
+
+    def _burst(self, trainer: Trainer) -> None:
+        speed = self._recent_steps / self._recent_seconds if self._recent_seconds else 0.0
+        began, first = time.monotonic(), trainer.step
+        wanted = first + max(1, int(BURST_SECONDS * min(speed, self._pace)))
+        while trainer.step < min(wanted, self.plan.steps) and time.monotonic() < began + BURST_SECONDS:
+            trainer.advance(wanted - trainer.step)
+        self._recent_steps = 0.8 * self._recent_steps + trainer.step - first
+        self._recent_seconds = 0.8 * self._recent_seconds + time.monotonic() - began
+        self._next_step_at = began + (trainer.step - first) / self._pace
+
+    def _save(self, trainer: Trainer) -> None:
+        began = time.monotonic()
+        if self.checkpoint:
+            try:
+                save_checkpoint(trainer, self._identity, self.checkpoint)
+                self._warning = ""
+            except OSError as error:
+                # The run itself is sound, and worth more than its checkpoint.
+                self._warning = f"Could not save a checkpoint to {self.checkpoint}: {error.strerror}"
+        self._next_save_at = began + max(CHECKPOINT_SECONDS, _WORK_PER_SAVE * (time.monotonic() - began))
+
+    def _publish(self, trainer: Trainer) -> None:
+        if self._timeline and self._timeline.wants(trainer.step):
+            self._timeline.add(Frame(trainer.step, trainer.model()))
+        inspection = None
+        if self._watched:
+            tree, loss = self._watched
+            inspection = inspect_on(trainer.executor, self.plan.start, Treebank.of(tree), loss)[0]
+        speed = min(self._pace, self._recent_steps / self._recent_seconds) if self._recent_seconds else 0.0
+        self.latest = Snapshot(
+            state=self._state,
+            step=trainer.step,
+            learning_rate=trainer.learning_rate,
+            trees_per_second=speed * len(self.plan.train) / self.plan.steps_per_epoch,
+            device=trainer.executor.description,
+            curves=trainer.history.curves(),
+            best_epoch=trainer.best_epoch,
+            frames=self._timeline.frames if self._timeline else (),
+            watched=self._watched,
+            inspection=inspection,
+            warning=self._warning,
+        )

@@ -1,0 +1,105 @@
+"""Takes a plan's steps and keeps the best model. It has no clock: how steps are grouped changes nothing."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from ...kernels.executor import Bank, Executor, Method, Noise, UpdateRule
+from ...kernels.graph import Ints
+from ..analysis.metrics import Scores, score
+from ..models.model import Model
+from ..models.predictions import Predictions
+from .history import DevResult, History
+from .plan import Plan
+
+_AVERAGES_PER_EPOCH = 16
+_AVERAGE_RATE = 0.03
+_EPSILON = {"sgd": 0.0, "adagrad": 1e-6, "adam": 1e-8}
+_HOPELESS = 50  # times the loss of guessing
+
+
+class DivergedError(ArithmeticError):
+    """Training blew up. `model` has the last good weights."""
+
+    def __init__(self, message: str, model: Model) -> None:
+        super().__init__(message)
+        self.model = model
+
+
+def merit(scores: Scores) -> float:
+    """What "best on dev" maximises. Roots alone are too few to choose by, and all nodes alone are mostly words."""
+    return (scores.all.percent or 0) * 3 + (scores.root.percent or 0)
+
+
+class Trainer:
+    def __init__(self, plan: Plan, executor: Executor) -> None:
+        """`executor` holds the plan's starting weights."""
+        self.plan, self.executor = plan, executor
+        self.step = 0
+        self.learning_rate = plan.settings.learning_rate
+        self.best = plan.start  # until an epoch ends, the latest weights that are known to be sound
+        self.best_epoch = 0
+        self.history = History(tuple(p.name for p in plan.start.program.parameters), plan.steps_per_epoch)
+        self._train_graph, self._dev_graph = plan.start.graph(plan.train, plan.lesson()), plan.start.graph(plan.dev)
+        self._shuffled: tuple[int, Ints] | None = None
+        self.history.dev.append(DevResult(0, self._score_dev(Bank.WEIGHTS)))
+
+    @property
+    def finished(self) -> bool:
+        return self.step >= self.plan.steps
+
+    def model(self, bank: Bank = Bank.WEIGHTS) -> Model:
+        return replace(self.plan.start, weights=self.executor.read(bank))
+
+    def advance(self, most_steps: int) -> None:
+        """Stops early at the end of an epoch, where it scores the averaged weights on dev."""
+        settings, rule = self.plan.settings, self._rule()
+        epoch, done = divmod(self.step, self.plan.steps_per_epoch)
+        order = self._order(epoch)[done * settings.batch : (done + most_steps) * settings.batch]
+        before = self.best if self.best_epoch else self.model()
+        figures = self.executor.train(self._train_graph, order, settings.batch, Noise(settings.seed, self.step), rule)
+        norms = self.executor.weight_norms()
+        sound = figures.loss < _HOPELESS * math.log(self.plan.start.classes)
+        sound &= np.isfinite(figures.gradient_norms).all(axis=1)
+        sound[-1] &= np.isfinite(norms).all()
+        if not sound.all():
+            raise self._diverged(self.step + int(sound.argmin()) + 1)
+        self.best = before
+        self.history.add(self.step, figures, rule.clip, norms)
+        self.step += len(figures.loss)
+        if self.step % self.plan.steps_per_epoch == 0:
+            self._end_epoch(epoch + 1)
+
+    def _end_epoch(self, epoch: int) -> None:
+        scores = self._score_dev(Bank.AVERAGE)
+        self.history.dev.append(DevResult(epoch, scores))
+        if not self.best_epoch or merit(scores) >= merit(self.history.dev[self.best_epoch].scores):
+            self.best, self.best_epoch = self.model(Bank.AVERAGE), epoch
+
+    def _score_dev(self, bank: Bank) -> Scores:
+        return score(Predictions(self.plan.dev, self.executor.infer(self._dev_graph, bank)))
+
+    def _order(self, epoch: int) -> Ints:
+        if self._shuffled is None or self._shuffled[0] != epoch:
+            rng = np.random.default_rng([self.plan.settings.seed, epoch + 1])
+            self._shuffled = epoch, rng.permutation(len(self.plan.train)).astype(np.int32)
+        return self._shuffled[1]
+
+    def _rule(self) -> UpdateRule:
+        settings, architecture = self.plan.settings, self.plan.start.architecture
+        names = [parameter.name for parameter in self.plan.start.program.parameters]
+        return UpdateRule(
+            method=int(Method[settings.optimizer.upper()]),
+            rates=np.array([self.learning_rate * architecture.rate_factors.get(name, 1) for name in names], np.float32),
+            decay=np.array([settings.l2 * architecture.decay_factors.get(name, 0) for name in names], np.float32),
+            epsilon=_EPSILON[settings.optimizer],
+            clip=float(settings.clip or math.inf),
+            average_every=max(1, self.plan.steps_per_epoch // _AVERAGES_PER_EPOCH),
+            average_rate=_AVERAGE_RATE,
+        )
+
+    def _diverged(self, step: int) -> DivergedError:
+        kept = f"the best weights so far, from epoch {self.best_epoch}" if self.best_epoch else "the last good weights"
+        message = f"Training diverged at step {step:,}: the loss blew up. Kept {kept}. Try a lower learning rate."
+        return DivergedError(message, self.best)

@@ -1,0 +1,1 @@
+"""Labelled trees: how they are held, read, written and fetched."""

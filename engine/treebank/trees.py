@@ -1,0 +1,171 @@
+"""Binary trees as arrays of nodes in post-order, so a node's right child is the node before it."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...kernels.graph import Ints
+from ..errors import InputError
+
+UNLABELLED = -1
+NO_NODE = -1
+SPLITS = ("train", "dev", "test")
+
+
+@dataclass(frozen=True)
+class Tree:
+    tokens: tuple[str, ...]
+    left: tuple[int, ...]  # each node's left child; NO_NODE for a word
+    labels: tuple[int, ...]
+
+    def __len__(self) -> int:
+        return len(self.left)
+
+    @property
+    def root(self) -> int:
+        return len(self.left) - 1
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.tokens)
+
+    def children(self, node: int) -> tuple[int, ...]:
+        return () if self.left[node] == NO_NODE else (self.left[node], node - 1)
+
+    def phrase(self, node: int) -> str:
+        start, end = self.spans[node]
+        return " ".join(self.tokens[start:end])
+
+    def subtree(self, node: int) -> range:
+        start, end = self.spans[node]
+        return range(node - 2 * (end - start - 1), node + 1)
+
+    @cached_property
+    def spans(self) -> tuple[tuple[int, int], ...]:
+        """Each node's tokens, half-open."""
+        spans: list[tuple[int, int]] = []
+        end = 0
+        for left in self.left:
+            end += left == NO_NODE
+            spans.append((end - 1 if left == NO_NODE else spans[left][0], end))
+        return tuple(spans)
+
+    @cached_property
+    def parents(self) -> tuple[int, ...]:
+        parents = [NO_NODE] * len(self)
+        for node in range(len(self)):
+            for child in self.children(node):
+                parents[child] = node
+        return tuple(parents)
+
+    @cached_property
+    def heights(self) -> tuple[int, ...]:
+        heights: list[int] = []
+        for left in self.left:
+            heights.append(0 if left == NO_NODE else 1 + max(heights[left], heights[-1]))
+        return tuple(heights)
+
+    @cached_property
+    def depths(self) -> tuple[int, ...]:
+        depths = [0] * len(self)
+        for node in reversed(range(self.root)):
+            depths[node] = depths[self.parents[node]] + 1
+        return tuple(depths)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Treebank(Sequence[Tree]):
+    """Many trees' nodes end to end. Indexing builds one `Tree`; slicing gives a smaller treebank."""
+
+    starts: Ints  # tree i has the nodes starts[i]:starts[i + 1]
+    left: Ints  # counted from the tree's first node
+    heights: Ints
+    labels: Ints
+    words: Ints  # a leaf's place in `lexicon`; -1 for other nodes
+    lexicon: Sequence[str]
+    classes: int = 5
+    source: str = "the trees"
+    splits: Mapping[str, range] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, trees: "Tree | Iterable[Tree]", classes: int = 5) -> "Treebank":
+        if isinstance(trees, Treebank):
+            return trees
+        listed = [trees] if isinstance(trees, Tree) else list(trees)
+        lexicon: dict[str, int] = {}
+        left = np.array([child for tree in listed for child in tree.left], np.int32)
+        words = np.full(len(left), -1, np.int32)
+        words[left == NO_NODE] = [lexicon.setdefault(token, len(lexicon)) for tree in listed for token in tree.tokens]
+        return cls(
+            starts=np.cumsum([0] + [len(tree) for tree in listed], dtype=np.int32),
+            left=left,
+            heights=np.array([height for tree in listed for height in tree.heights], np.int32),
+            labels=np.array([label for tree in listed for label in tree.labels], np.int32),
+            words=words,
+            lexicon=tuple(lexicon),
+            classes=classes,
+        )
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def __repr__(self) -> str:
+        parts = "".join(f", {len(trees):,} {name}" for name, trees in self.splits.items())
+        return f"<Treebank {self.source}: {len(self):,} trees{parts}>"
+
+    @overload
+    def __getitem__(self, index: int) -> Tree: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Treebank": ...
+    def __getitem__(self, index: int | slice) -> "Tree | Treebank":
+        if isinstance(index, slice):
+            return self.take(np.arange(len(self))[index])
+        nodes = self.nodes_of(index)
+        tokens = tuple(self.lexicon[word] for word in self.words[nodes].tolist() if word >= 0)
+        return Tree(tokens, tuple(self.left[nodes].tolist()), tuple(self.labels[nodes].tolist()))
+
+    def nodes_of(self, index: int) -> slice:
+        index = range(len(self))[index]
+        return slice(int(self.starts[index]), int(self.starts[index + 1]))
+
+    @property
+    def roots(self) -> Ints:
+        return self.starts[1:] - 1
+
+    def take(self, indices: ArrayLike) -> "Treebank":
+        chosen = np.asarray(indices, np.intp)
+        firsts = self.starts[chosen]
+        sizes = self.starts[chosen + 1] - firsts
+        starts = np.concatenate([[0], np.cumsum(sizes)]).astype(np.int32)
+        nodes = np.repeat(firsts - starts[:-1], sizes) + np.arange(starts[-1])
+        left, heights, labels, words = (array[nodes] for array in (self.left, self.heights, self.labels, self.words))
+        return replace(self, starts=starts, left=left, heights=heights, labels=labels, words=words, splits={})
+
+    def split(self, name: str) -> "Treebank":
+        if name not in self.splits:
+            raise InputError(f"{self.source}: there is no {name} split; it has {', '.join(self.splits) or 'none'}")
+        return self[self.splits[name].start : self.splits[name].stop]
+
+    def split_of(self, index: int) -> str:
+        return next((name for name, trees in self.splits.items() if index in trees), "")
+
+    def words_used(self) -> tuple[Ints, Ints]:
+        """The places in `lexicon` that these trees use, and how often: a slice shares its parent's lexicon."""
+        counts = np.bincount(self.words + 1, minlength=1)[1:]
+        used = np.flatnonzero(counts)
+        return used.astype(np.int32), counts[used].astype(np.int32)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Depends on the trees alone, not on how their file was laid out or what else it held."""
+        digest = hashlib.sha256()
+        for array in (self.starts, self.left, self.labels):
+            digest.update(array.astype("<i4").tobytes())
+        digest.update(json.dumps(np.array(self.lexicon, object)[self.words[self.words >= 0]].tolist()).encode())
+        return digest.hexdigest()

@@ -1,0 +1,89 @@
+"""Examples as flat arrays of rows: which stage computes each row, when, and from which other rows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float32]
+Ints = NDArray[np.int32]
+
+NOWHERE = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Rows that play one part in every example, such as a tree's nodes or their classifiers.
+
+    Each field after `starts` holds one entry for each row, or one for them all.
+    """
+
+    starts: Ints  # example i owns the block's rows starts[i]:starts[i + 1]
+    stage: ArrayLike
+    level: ArrayLike = 0  # a row reads earlier stages, and lower levels of its own
+    links: tuple[ArrayLike, ...] = ()  # rows of the same example, numbered through all the blocks, or NOWHERE
+    symbol: ArrayLike = NOWHERE  # the table entry to look up, or the class that the loss wants
+    weight: ArrayLike = 1.0  # of the row's loss
+    forget: ArrayLike = 0.0  # the chance that training looks up entry 0, the unknown symbol, in place of `symbol`
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """Blocks laid end to end. The last one holds the output rows."""
+
+    starts: Ints  # (blocks, examples + 1)
+    stage: Ints
+    level: Ints
+    links: Ints  # (links, rows)
+    symbol: Ints
+    weight: Floats
+    forget: Floats
+
+    @classmethod
+    def join(cls, *blocks: Block) -> "Graph":
+        edges = np.cumsum([0] + [block.starts[-1] for block in blocks])
+
+        def column(entries: list[ArrayLike], out: NDArray[Any]) -> NDArray[Any]:
+            for entry, first, last in zip(entries, edges, edges[1:], strict=False):
+                out[first:last] = entry
+            return out
+
+        def field(name: str, dtype: type) -> NDArray[Any]:
+            return column([getattr(block, name) for block in blocks], np.empty(edges[-1], dtype))
+
+        links = np.empty((max(len(block.links) for block in blocks), edges[-1]), np.int32)
+        for link, out in enumerate(links):
+            column([block.links[link] if link < len(block.links) else NOWHERE for block in blocks], out)
+        return cls(
+            starts=np.array([block.starts + edge for block, edge in zip(blocks, edges, strict=False)], np.int32),
+            stage=field("stage", np.int32),
+            level=field("level", np.int32),
+            links=links,
+            symbol=field("symbol", np.int32),
+            weight=field("weight", np.float32),
+            forget=field("forget", np.float32),
+        )
+
+    @property
+    def rows(self) -> int:
+        return len(self.stage)
+
+    @property
+    def examples(self) -> int:
+        return int(self.starts.shape[1]) - 1
+
+    @property
+    def first_output(self) -> int:
+        return int(self.starts[-1, 0])
+
+    @cached_property
+    def sizes(self) -> Ints:
+        """Each example's number of rows."""
+        sizes: Ints = np.diff(self.starts).sum(axis=0, dtype=np.int32)
+        return sizes
+
+    @cached_property
+    def levels(self) -> int:
+        return int(self.level.max(initial=0)) + 1
