@@ -5,7 +5,7 @@ holds every value of its stage, state first. Every vector is padded to whole cac
 weights and of gradients is always zero.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 
@@ -87,8 +87,12 @@ class Place:
     def end(self) -> int:
         return self.offset + self.count * self.height * self.width
 
-    def copies(self, matrix: int) -> int:
-        return copies(matrix, self.inputs)
+    def bands(self, index: int) -> Iterator[tuple[int, ...]]:
+        for matrix in range(0 if self.parameter.kind is Kind.TABLE else self.count):
+            offset = self.offset + matrix * self.height * self.width
+            for first in range(0, self.inputs, BAND_ROWS):
+                rows = min(BAND_ROWS, self.inputs - first)
+                yield index, offset, self.height, self.width, first, rows, copies(matrix, self.inputs)
 
     def pack(self, tensor: Floats, flat: Floats) -> None:
         stored = self._stored(flat)
@@ -111,7 +115,9 @@ class Place:
     def norm(self, flat: Floats) -> float:
         matrices = flat[self.offset : self.end].reshape(self.count, -1)
         squares = np.einsum("ij,ij->i", matrices, matrices)
-        return float(np.sqrt(sum(self.copies(matrix) * square for matrix, square in enumerate(squares.tolist()))))
+        return float(
+            np.sqrt(sum(copies(matrix, self.inputs) * square for matrix, square in enumerate(squares.tolist())))
+        )
 
     def _stored(self, flat: Floats) -> Floats:
         matrices = flat[self.offset : self.end].reshape(self.count, self.height, self.width)
@@ -131,17 +137,7 @@ class Layout:
             if parameter.kind is not Kind.TABLE:
                 self.dense_size = self.size
         self.places = tuple(placed[parameter] for parameter in program.parameters)
-        self.bands = np.array(
-            [
-                (index, place.offset + matrix * place.height * place.width, place.height, place.width)
-                + (first, min(BAND_ROWS, place.inputs - first), place.copies(matrix))  # noqa: RUF005
-                for index, place in enumerate(self.places)
-                if place.parameter.kind is not Kind.TABLE
-                for matrix in range(place.count)
-                for first in range(0, place.inputs, BAND_ROWS)
-            ],
-            BAND,
-        )
+        self.bands = np.array([band for index, place in enumerate(self.places) for band in place.bands(index)], BAND)
         self.columns: dict[Value, int] = {}
         strides = [self._place_values(stage) for stage in program.stages]
         ends = np.cumsum([len(stage.values) for stage in program.stages]).tolist()

@@ -57,7 +57,9 @@ def rebuild_model(description: Mapping[str, Any], tensors: Tensors) -> Model:
     if not words or not all(isinstance(word, str) for word in words) or not isinstance(classes, int) or classes < 2:
         raise ValueError("its vocabulary or classes make no sense")
     weights = {name: tensor.astype(np.float32, copy=False) for name, tensor in tensors.items()}
-    model = Model(settings_for(**description["settings"]), Vocabulary(words), classes, weights, description["data_hash"])
+    model = Model(
+        settings_for(**description["settings"]), Vocabulary(words), classes, weights, description["data_hash"]
+    )
     for parameter in model.program.parameters:
         tensor = weights[parameter.name]
         if tensor.shape != parameter.shape:

@@ -48,7 +48,7 @@ def check_setting(name: str, value: object) -> None:
         if value not in limits["choices"]:
             raise InputError(f"{name} must be one of {', '.join(limits['choices'])}, not {value!r}")
     elif not isinstance(value, int if setting.type is int else int | float) or not (
-        limits["low"] <= value <= limits["high"]  # type: ignore[operator]
+        limits["low"] <= value <= limits["high"]
     ):
         kind = "a whole number" if setting.type is int else "a number"
         raise InputError(f"{name} must be {kind} from {limits['low']:,} to {limits['high']:,}, not {value!r}")

@@ -20,7 +20,12 @@ from .trees import SPLITS, Tree, Treebank
 MAX_BYTES = 200_000_000  # of one text, after unzipping
 NAMED_TREEBANKS = ("sample", "sst")
 
-_SPLIT_WORDS = {name: name for name in SPLITS} | {"training": "train", "val": "dev", "valid": "dev", "validation": "dev"}
+_SPLIT_WORDS = {name: name for name in SPLITS} | {
+    "training": "train",
+    "val": "dev",
+    "valid": "dev",
+    "validation": "dev",
+}
 _TEXT_SUFFIXES = ("", ".txt", ".trees", ".tree", ".ptb", ".mrg")
 
 _Part = tuple[str, str, str]  # split, source, text

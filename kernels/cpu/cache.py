@@ -15,7 +15,8 @@ from platformdirs import user_cache_path
 @cache
 def cache_folder() -> Path:
     """Numba notices edits to a cached function's own file only, so the folder's name covers all the sources."""
-    sources = sorted(Path(__file__).resolve().parents[1].rglob("*.py"))
+    here = Path(__file__).resolve().parent
+    sources = sorted([*here.glob("*.py"), *(here.parent / f"{name}.py" for name in ("executor", "layout", "program"))])
     stamps = [(str(path), path.stat().st_mtime_ns, path.stat().st_size) for path in sources]
     key = hashlib.sha256(repr((stamps, version("numba"), sys.version, platform.machine())).encode()).hexdigest()
     return Path(os.environ.get("SENTREE_CACHE") or user_cache_path("sentree")) / "kernels" / key[:16]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ..executor import Bank, StepFigures, UpdateRule
 from ..graph import Floats, Ints
-from .jit import at, entry, inlined, kernel, pointer_to
+from .jit import at, entry, inlined, kernel, pointer_to, whole
 from .memory import Examples, Network, Sums, Totals, Workspace
 from .noise import mix
 from .threads import claim, count, flush_denormals, restore_denormals, wait_for
@@ -53,7 +53,7 @@ def infer(
 ) -> None:
     """Runs examples cuts[i]:cuts[i + 1] as one group, for each i."""
     mode, board, starts = flush_denormals(), pointer_to(counters), examples.starts[-1]
-    run = open_pass(network, bank, examples, space, worker, pointer_to(outputs), np.int64(_QUIET))
+    run = open_pass(network, bank, examples, space, worker, pointer_to(outputs), whole(_QUIET))
     index = count(board, _NEXT)
     while index < len(cuts) - 1:
         first, last = cuts[index], cuts[index + 1]
@@ -66,7 +66,7 @@ def infer(
                 out[unit] = state[unit]
         count(board, _DONE)
         index = count(board, _NEXT)
-    wait_for(board, np.int64(_DONE), len(cuts) - 1)
+    wait_for(board, whole(_DONE), len(cuts) - 1)
     restore_denormals(mode)
 
 
@@ -91,12 +91,12 @@ def trace(
     learning: bool,
 ) -> None:
     """Runs all the examples as one group. A negative seed turns the noise off."""
-    mode, shard = flush_denormals(), np.int64(0)
-    key = np.int64(mix(mix(noise[0], 1), noise[1])) if noise[0] >= 0 else np.int64(_QUIET)
+    mode, shard = flush_denormals(), whole(0)
+    key = whole(mix(mix(noise[0], 1), noise[1])) if noise[0] >= 0 else whole(_QUIET)
     for example in range(len(examples.sizes)):
         space.members[shard, example] = example
     group = arrange(network, examples, space, shard, len(examples.sizes))
-    run = open_pass(network, np.int64(_WEIGHTS), examples, space, shard, pointer_to(totals.loss), key)
+    run = open_pass(network, whole(_WEIGHTS), examples, space, shard, pointer_to(totals.loss), key)
     walk_up(group, run)
     for row in range(len(output_gradients)):
         for unit in range(output_gradients.shape[1]):
@@ -112,8 +112,8 @@ def _differentiate(
     network: Network, examples: Examples, space: Workspace, totals: Totals, shard: int, steps: Steps, step: int
 ) -> None:
     """Deals the batch, each example to the shard with the fewest rows so far, and takes this shard's share."""
-    key = np.int64(mix(mix(steps.seed, 1), steps.first + step))
-    run = open_pass(network, np.int64(_WEIGHTS), examples, space, shard, pointer_to(totals.loss[shard]), key)
+    key = whole(mix(mix(steps.seed, 1), steps.first + step))
+    run = open_pass(network, whole(_WEIGHTS), examples, space, shard, pointer_to(totals.loss[shard]), key)
     sums = _open_sums(network, totals, shard, steps.tick + step)
     batch, dealt = steps.order[step * steps.batch : (step + 1) * steps.batch], space.dealt[shard]
     for other in range(len(totals.loss)):
@@ -181,5 +181,5 @@ def train(
                     update_average(network, shard, shards, max(rule.average_rate, 1 / averages))
                 count(board, _DONE)
             turn += 1
-            wait_for(board, np.int64(_DONE), turn * shards)
+            wait_for(board, whole(_DONE), turn * shards)
     restore_denormals(mode)

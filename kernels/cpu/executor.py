@@ -81,7 +81,9 @@ class CpuExecutor(Executor):
     def _unused_totals(self) -> Totals:
         return Totals.allocate(self.layout, 1)
 
-    def _trace(self, graph: Graph, output_gradients: Floats | None, noise: Noise | None, totals: Totals | None) -> Trace:
+    def _trace(
+        self, graph: Graph, output_gradients: Floats | None, noise: Noise | None, totals: Totals | None
+    ) -> Trace:
         examples, space = Examples.of(graph), Workspace.allocate(self.layout, 1, graph.rows, graph.levels)
         supplied = np.empty((0, 0), np.float32)
         if output_gradients is not None:

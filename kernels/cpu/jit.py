@@ -14,6 +14,7 @@ from .cache import cache_folder
 Function = TypeVar("Function", bound=Callable[..., Any])
 Pointer: TypeAlias = Any  # indexed like a C pointer; exists in compiled code only
 Record: TypeAlias = Any  # one element of a structured array
+Scalar: TypeAlias = Any  # a number whose width Numba infers
 Builder: TypeAlias = Any
 Emitted: TypeAlias = Any  # an LLVM value
 
@@ -85,3 +86,9 @@ def pointer_to(builder: Builder, array: Emitted) -> Emitted:
 @instruction(typer=lambda pointer, _: (pointer, pointer, INDEX))
 def at(builder: Builder, pointer: Emitted, offset: Emitted) -> Emitted:
     return builder.gep(pointer, [offset])
+
+
+@instruction(INDEX, INDEX)
+def whole(_builder: Builder, number: Emitted) -> Emitted:
+    """A plain 64-bit integer. Numba compiles a kernel anew for each constant and each narrower type it is given."""
+    return number

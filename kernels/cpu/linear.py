@@ -4,8 +4,9 @@ The bilinear form Σ x[i]·V[i, j]·x[j] is summed by wrapped diagonals j = (i +
 them enough, and each is an ordinary product of a matrix with x times a shifted copy of itself.
 """
 
+from ..layout import LINE
 from .jit import Pointer, Record, at, inlined, kernel
-from .memory import CHUNK, LINE, Pass, Rows, Sums, copies, padded, shifts
+from .memory import CHUNK, Pass, Rows, Sums, copies, padded, shifts
 from .product import product
 from .vectors import LANES, accumulate, add_to, clear, copy, first_lanes, load, repeat, store
 
@@ -50,10 +51,10 @@ def _lay_out_twice(op: Record, rows: Rows, run: Pass) -> tuple[Pointer, int]:
 @inlined
 def _multiply_shifted(pairs: Pointer, twice: Pointer, rows: int, height: int, shift: int, factor: float) -> None:
     scale, stride = repeat(factor), 2 * height + LINE
-    for i in range(0, height, LANES):
-        for row in range(rows):
-            x = at(twice, row * stride + i)
-            store(pairs, row * height + i, load(x, 0) * scale * load(x, shift))
+    for row in range(rows):
+        x, out = at(twice, row * stride), at(pairs, row * height)
+        for i in range(0, height, LANES):
+            store(out, i, load(x, i) * scale * load(x, i + shift))
 
 
 @kernel
@@ -78,8 +79,8 @@ def bilinear_backward(op: Record, rows: Rows, run: Pass) -> None:
         matrix = (at(run.transposed, op.weights + shift * height * width), height)
         product((rows.size, op.width, height), d_out, matrix, (run.zeros, 0), (d_pairs, height))
         scale = repeat(copies(shift, inputs))
-        for i in range(0, height, LANES):
-            for row in range(rows.size):
+        for row in range(rows.size):
+            for i in range(0, height, LANES):
                 d_pair, x = load(d_pairs, row * height + i) * scale, at(run.scratch, row * stride + i)
                 add_to(d_x, row * rows.stride + i, d_pair * load(x, shift))
                 add_to(d_twice, row * stride + i + shift, d_pair * load(x, 0))

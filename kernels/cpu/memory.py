@@ -12,7 +12,7 @@ from ..layout import LINE, Layout
 from ..program import Primitive
 from .jit import Pointer
 
-CHUNK = 48  # rows that go through a stage's operations together, few enough to stay in the first-level cache
+CHUNK = 32  # the most rows that an operation is given at once
 
 padded = register_jitable(layout.padded)
 shifts = register_jitable(layout.shifts)

@@ -5,10 +5,11 @@ Gradients are always added to, since a value may have several readers.
 
 import math
 
+from ..layout import LINE
 from ..program import Primitive
-from .jit import Pointer, Record, at, inlined, kernel
+from .jit import Pointer, Record, Scalar, at, inlined, kernel
 from .linear import affine_backward, affine_forward, affine_learn, bilinear_backward, bilinear_forward, bilinear_learn
-from .memory import LINE, Pass, Rows, Sums, padded
+from .memory import Pass, Rows, Sums, padded
 from .noise import mix, uniform
 from .vectors import (
     LANES,
@@ -31,12 +32,12 @@ from .vectors import (
 
 
 @inlined
-def _noise_key(op: Record, run: Pass, row: int) -> int:
+def _noise_key(op: Record, run: Pass, row: int) -> Scalar:
     return mix(mix(run.key, row), op.salt)
 
 
 @inlined
-def _table_entry(op: Record, run: Pass, row: int) -> int:
+def _table_entry(op: Record, run: Pass, row: int) -> Scalar:
     forgotten = run.noisy and (mix(_noise_key(op, run, row), 0) >> 8) * 2.0**-24 < run.forget[row]
     return op.weights + (0 if forgotten else run.symbol[row]) * padded(op.width)
 

@@ -6,8 +6,9 @@ Each band and each table entry has one owner, which sums in shard order, so a ru
 import math
 
 from ..executor import ADAM_MEMORY, ADAM_MOMENTUM, Bank, Method, UpdateRule
+from ..layout import LINE
 from .jit import Record, at, inlined, kernel, pointer_to
-from .memory import LINE, Network, Sums, Totals
+from .memory import Network, Sums, Totals
 from .primitives import add_to_entry
 from .product import transpose
 from .vectors import LANES, load, repeat, sqrt, store, total

@@ -2,13 +2,14 @@
 
 from typing import Any, NamedTuple
 
-import numpy as np
 from numpy.typing import NDArray
 
-from .jit import Pointer, at, inlined, kernel, pointer_to
+from .jit import Pointer, at, inlined, kernel, pointer_to, whole
 from .memory import CHUNK, Examples, Network, Pass, Rows, Sums, Workspace
 from .primitives import backward, forward, learn
 from .vectors import clear
+
+_WALKING_CHUNK = 16  # few enough rows that their records stay in the first-level cache from operation to operation
 
 
 class Group(NamedTuple):
@@ -81,10 +82,10 @@ def open_pass(
 
 
 @inlined
-def _chunk(group: Group, run: Pass, stride: int, first: int, last: int) -> Rows:
+def _chunk(group: Group, run: Pass, stride: int, first: int, last: int, most: int) -> Rows:
     """The next rows of first:last, cut so that the final chunk is no sliver."""
     left = last - first
-    size = left if left <= CHUNK else CHUNK if left >= 2 * CHUNK else left // 2
+    size = left if left <= most else most if left >= 2 * most else left // 2
     address = run.addresses[group.rows[first]]
     return Rows(at(run.values, address), at(run.gradients, address), stride, size, at(group.rows, first))
 
@@ -93,9 +94,9 @@ def _chunk(group: Group, run: Pass, stride: int, first: int, last: int) -> Rows:
 def walk_up(group: Group, run: Pass) -> None:
     for key in range(len(group.stages) * group.levels):
         stage = group.stages[key // group.levels]
-        first, last = np.int64(group.ends[key]), group.ends[key + 1]
+        first, last = whole(group.ends[key]), group.ends[key + 1]
         while first < last:
-            rows = _chunk(group, run, stage.stride, first, last)
+            rows = _chunk(group, run, stage.stride, first, last, _WALKING_CHUNK)
             for index in range(stage.begin, stage.end):
                 forward(group.instructions[index], rows, run)
             first += rows.size
@@ -110,9 +111,9 @@ def clear_gradients(group: Group, run: Pass) -> None:
 def walk_down(group: Group, run: Pass) -> None:
     for key in range(len(group.stages) * group.levels - 1, -1, -1):
         stage = group.stages[key // group.levels]
-        first, last = np.int64(group.ends[key]), group.ends[key + 1]
+        first, last = whole(group.ends[key]), group.ends[key + 1]
         while first < last:
-            rows = _chunk(group, run, stage.stride, first, last)
+            rows = _chunk(group, run, stage.stride, first, last, _WALKING_CHUNK)
             for index in range(stage.end - 1, stage.begin - 1, -1):
                 backward(group.instructions[index], rows, run)
             first += rows.size
@@ -122,9 +123,9 @@ def walk_down(group: Group, run: Pass) -> None:
 def add_parameter_gradients(group: Group, run: Pass, sums: Sums) -> None:
     for number in range(len(group.stages)):
         stage = group.stages[number]
-        first, last = np.int64(group.ends[number * group.levels]), group.ends[(number + 1) * group.levels]
+        first, last = whole(group.ends[number * group.levels]), group.ends[(number + 1) * group.levels]
         while first < last:
-            rows = _chunk(group, run, stage.stride, first, last)
+            rows = _chunk(group, run, stage.stride, first, last, CHUNK)
             for index in range(stage.begin, stage.end):
                 learn(group.instructions[index], rows, run, sums)
             first += rows.size

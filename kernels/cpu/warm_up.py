@@ -17,7 +17,9 @@ def warm_up() -> None:
         executor.write(Bank.WEIGHTS, {"table": np.zeros((1, 2), np.float32)})
         executor.infer(graph)
         executor.trace(graph)
-        executor.train(graph, np.zeros(1, np.int32), 1, Noise(0, 0), UpdateRule(int(Method.SGD), ones, ones, 1.0, 1.0, 1, 1.0))
+        executor.train(
+            graph, np.zeros(1, np.int32), 1, Noise(0, 0), UpdateRule(int(Method.SGD), ones, ones, 1.0, 1.0, 1, 1.0)
+        )
     compiled_marker().touch()
 
 
