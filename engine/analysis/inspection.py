@@ -17,6 +17,8 @@ from ..models.model import Model
 from ..models.predictions import Prediction
 from ..treebank.trees import UNLABELLED, Tree, Treebank
 
+Vector = Floats
+
 SATURATED = 0.9  # beyond this, tanh passes on less than a fifth of the gradient
 _TREES_AT_ONCE = 128
 
@@ -37,10 +39,16 @@ class LossChoice:
         return targets
 
 
+def default_loss(classes: int, tree: Tree, gold_classes: int) -> LossChoice:
+    """All the gold labels; with none that a model of `classes` can use, the root aims at the most positive class."""
+    usable = classes == gold_classes and max(tree.labels) != UNLABELLED
+    return LossChoice() if usable else LossChoice("root", classes - 1)
+
+
 class Term(NamedTuple):
     name: str
-    value: Floats
-    gradient: Floats
+    value: Vector
+    gradient: Vector
 
 
 class _Pass(NamedTuple):
@@ -87,7 +95,7 @@ class Inspection(Prediction):
         row, trace = self._rows[node], self._pass.trace
         return [Term(value.name, *trace.read(value, row)) for value in self._stage(node).values if value.name]
 
-    def slice_shares(self, node: int) -> Floats | None:
+    def slice_shares(self, node: int) -> Vector | None:
         """For each slice k of a tensor, |xᵀV[k]x| as a share of itself plus the size of what is added to it."""
         for value in self._stage(node).values:
             if value.primitive is Primitive.ADD and value.inputs[1].primitive is Primitive.BILINEAR:

@@ -52,7 +52,7 @@ def make_plan(data: Treebank, dev: Treebank | None = None, start: Model | None =
         settings, vocabulary = settings_for(**choices), Vocabulary().grown(train)
     else:
         start.check_scale(train)
-        settings, vocabulary = _settings_after(start, choices), start.vocabulary.grown(train)
+        settings, vocabulary = settings_after(start, choices), start.vocabulary.grown(train)
     model = Model(settings, vocabulary, train.classes, {}, train.fingerprint)
     model.check_scale(dev)
     weights = _first_weights(model) if start is None else _grown_weights(model, start)
@@ -76,7 +76,7 @@ def divide(data: Treebank, dev: Treebank | None = None) -> tuple[Treebank, Treeb
     return train, dev, tuple(notes)
 
 
-def _settings_after(start: Model, choices: dict[str, Any]) -> Settings:
+def settings_after(start: Model, choices: dict[str, Any]) -> Settings:
     shape = {name: getattr(start.settings, name) for name in _SHAPE_SETTINGS}
     for name, value in shape.items():
         if choices.get(name) not in (None, value):

@@ -45,6 +45,7 @@ class Snapshot:
     trees_per_second: float  # lately, pauses left out
     device: str
     curves: Curves
+    best: Model
     best_epoch: int
     frames: tuple[Frame, ...]
     watched: tuple[Tree, LossChoice] | None
@@ -201,6 +202,7 @@ class TrainingRun:
             trees_per_second=speed * len(self.plan.train) / self.plan.steps_per_epoch,
             device=trainer.executor.description,
             curves=trainer.history.curves(),
+            best=trainer.best,
             best_epoch=trainer.best_epoch,
             frames=self._timeline.frames if self._timeline else (),
             watched=self._watched,

@@ -1,8 +1,7 @@
 """Binary trees as arrays of nodes in post-order, so a node's right child is the node before it."""
 
 import hashlib
-import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import overload
@@ -41,6 +40,22 @@ class Tree:
     def phrase(self, node: int) -> str:
         start, end = self.spans[node]
         return " ".join(self.tokens[start:end])
+
+    def short_phrase(self, node: int, most_words: int) -> str:
+        """The phrase, without its middle if it is longer."""
+        start, end = self.spans[node]
+        if end - start <= most_words:
+            return self.phrase(node)
+        half = most_words // 2
+        return " ".join([*self.tokens[start : start + half], "…", *self.tokens[end - half : end]])
+
+    def nodes_outside(self, folded: Container[int]) -> list[int]:
+        """In post-order, the nodes that are not below any of `folded`."""
+        nodes, node = [], self.root
+        while node >= 0:
+            nodes.append(node)
+            node = (self.subtree(node).start if node in folded else node) - 1
+        return nodes[::-1]
 
     def subtree(self, node: int) -> range:
         start, end = self.spans[node]
@@ -155,6 +170,11 @@ class Treebank(Sequence[Tree]):
     def split_of(self, index: int) -> str:
         return next((name for name, trees in self.splits.items() if index in trees), "")
 
+    def texts(self) -> list[str]:
+        tokens = np.array(self.lexicon, object)[self.words[self.words >= 0]].tolist()
+        ends = np.cumsum((np.diff(self.starts) + 1) // 2).tolist()
+        return [" ".join(tokens[start:end]) for start, end in zip([0, *ends], ends, strict=False)]
+
     def words_used(self) -> tuple[Ints, Ints]:
         """The places in `lexicon` that these trees use, and how often: a slice shares its parent's lexicon."""
         counts = np.bincount(self.words + 1, minlength=1)[1:]
@@ -167,5 +187,5 @@ class Treebank(Sequence[Tree]):
         digest = hashlib.sha256()
         for array in (self.starts, self.left, self.labels):
             digest.update(array.astype("<i4").tobytes())
-        digest.update(json.dumps(np.array(self.lexicon, object)[self.words[self.words >= 0]].tolist()).encode())
+        digest.update("\n".join(self.texts()).encode())
         return digest.hexdigest()

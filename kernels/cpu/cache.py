@@ -29,7 +29,7 @@ def compiled_marker() -> Path:
 def start_compiler() -> "subprocess.Popen[bytes]":
     """Fills the cache from another process, since compiling holds the GIL for seconds."""
     return subprocess.Popen(
-        [sys.executable, "-m", f"{__package__}.warm_up"],
+        [sys.executable, "-P", "-m", f"{__package__}.warm_up"],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

@@ -1,5 +1,7 @@
 """Runs every entry point once on a one-row graph, which compiles it or loads it from the cache."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from ..executor import Bank, Method, Noise, UpdateRule
@@ -20,7 +22,8 @@ def warm_up() -> None:
         executor.train(
             graph, np.zeros(1, np.int32), 1, Noise(0, 0), UpdateRule(int(Method.SGD), ones, ones, 1.0, 1.0, 1, 1.0)
         )
-    compiled_marker().touch()
+    with suppress(OSError):  # a cache that cannot be written costs time, not results
+        compiled_marker().touch()
 
 
 if __name__ == "__main__":

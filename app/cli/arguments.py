@@ -1,0 +1,114 @@
+"""The commands and their options."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Sequence
+from importlib.metadata import version
+
+from ...engine.models.architectures import ARCHITECTURES
+from ...engine.models.files import DEFAULT_MODEL
+from ...engine.models.settings import adjustable
+from ...engine.readiness import DEVICES
+from ...engine.treebank.trees import SPLITS
+from ..drawing.colouring import COLOURINGS
+from . import commands, doctor, training
+from .formats import FORMATS
+
+_DATA = "a file of bracketed trees, a folder or zip with train, dev and test files, `sst` or `sample`"
+
+
+def parse_arguments(arguments: Sequence[str]) -> Namespace:
+    parser = ArgumentParser(
+        prog="sentree",
+        description="See how neural networks compose meaning. With no command, `sentree [PATH]` opens the window.",
+    )
+    parser.add_argument("--version", action="version", version=f"Sentree {version('sentree')}")
+    chooser = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(name: str, run: Callable[[Namespace], None], about: str) -> ArgumentParser:
+        added = chooser.add_parser(name, help=about, description=about)
+        added.set_defaults(command=run)
+        return added
+
+    _window(command("open", commands.open_window, "open the window"))
+    download = command("download", commands.download, "fetch the Stanford Sentiment Treebank, to be named `sst`")
+    download.add_argument("--url", help="another place that has the same zip")
+    _train(command("train", training.train_model, "train a model and keep the epoch that is best on dev"))
+    _evaluate(command("eval", commands.evaluate_model, "measure a model's accuracy"))
+    _predict(command("predict", commands.predict, "label every node of each tree"))
+    _trees_to_read(command("convert", commands.convert, "print trees one to a line"))
+    _render(command("render", commands.render, "draw a tree as SVG, PDF or PNG, with no display"))
+    command("doctor", doctor.report, "show versions, folders and devices")
+    if not arguments or arguments[0] not in (*chooser.choices, "-h", "--help", "--version"):
+        arguments = ["open", *arguments]
+    return parser.parse_args(arguments)
+
+
+def _reading(parser: ArgumentParser) -> None:
+    parser.add_argument("--classes", type=int, metavar="N", help="labels run from 0 to N - 1 (default: judged by them)")
+    parser.add_argument("--encoding", default="utf-8", help="of the text (default: utf-8)")
+
+
+def _trees_to_read(parser: ArgumentParser) -> None:
+    parser.add_argument("data", nargs="?", default="-", metavar="FILE", help=f"{_DATA}; by default, standard input")
+    parser.add_argument("--split", choices=SPLITS, help="only this part of a folder or zip")
+    _reading(parser)
+
+
+def _device(parser: ArgumentParser) -> None:
+    parser.add_argument("--device", choices=DEVICES, default="auto", help="where to compute (default: auto)")
+
+
+def _model(parser: ArgumentParser) -> None:
+    parser.add_argument("--model", default=DEFAULT_MODEL, help=f"a file or a bundled name (default: {DEFAULT_MODEL})")
+    parser.add_argument("--threads", type=int, metavar="N", help="CPU threads")
+    _device(parser)
+
+
+def _window(parser: ArgumentParser) -> None:
+    parser.add_argument("path", nargs="?", metavar="PATH", help=f"a model file, or {_DATA}")
+    _reading(parser)
+    _model(parser)
+
+
+def _train(parser: ArgumentParser) -> None:
+    parser.add_argument("data", metavar="DATA", help=_DATA)
+    parser.add_argument("--out", required=True, metavar="FILE", help="where to save the model")
+    parser.add_argument("--dev", metavar="FILE", help="trees that choose the best epoch, in place of DATA's own")
+    parser.add_argument("--arch", choices=ARCHITECTURES, help="the kind of network (default: rntn)")
+    parser.add_argument("--from", dest="start", metavar="MODEL", help="train this model further")
+    parser.add_argument("--resume", action="store_true", help="go on from FILE.checkpoint, with its settings")
+    for setting in adjustable():
+        flag, about, choices = setting.name.replace("_", "-"), setting.metadata["about"], setting.metadata["choices"]
+        if choices:
+            parser.add_argument(f"--{flag}", choices=choices, help=about)
+        else:
+            whole = setting.type is int
+            parser.add_argument(f"--{flag}", type=int if whole else float, metavar="N" if whole else "X", help=about)
+    _reading(parser)
+    _device(parser)
+
+
+def _evaluate(parser: ArgumentParser) -> None:
+    parser.add_argument("data", metavar="DATA", help=_DATA)
+    parser.add_argument("--split", choices=SPLITS, help="of a folder or zip (default: test)")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    _reading(parser)
+    _model(parser)
+
+
+def _predict(parser: ArgumentParser) -> None:
+    _trees_to_read(parser)
+    parser.add_argument("--format", choices=FORMATS, help="default: text, or jsonl with --states")
+    parser.add_argument("--states", action="store_true", help="add each node's activation and gradient to jsonl")
+    _model(parser)
+
+
+def _render(parser: ArgumentParser) -> None:
+    parser.add_argument("data", metavar="FILE-or-TREE", help=f"{_DATA}; or one bracketed tree")
+    parser.add_argument("--out", required=True, metavar="FILE", help="ending in .svg, .pdf or .png")
+    parser.add_argument("--tree", type=int, default=1, metavar="N", help="which of the file's trees, from 1")
+    parser.add_argument("--split", choices=SPLITS, help="of a folder or zip")
+    parser.add_argument("--colour", "--color", choices=COLOURINGS, default="prediction")
+    parser.add_argument("--theme", choices=("light", "dark"), default="light")
+    _reading(parser)
+    _model(parser)

@@ -1,0 +1,63 @@
+"""The train command and its progress bar."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+from typing import NoReturn
+
+from tqdm import tqdm
+
+from ...engine import DivergedError, read_treebank, save_model, train
+from ...engine.models.settings import adjustable
+from ...engine.storage import check_writable
+from ...engine.training.plan import Plan
+from ...engine.training.run import Snapshot
+from .console import prepare, read_trees, say
+
+
+class _Reporter:
+    """A bar on a terminal, and everywhere a line for each epoch."""
+
+    def __init__(self) -> None:
+        self.latest: Snapshot | None = None
+        self._bar: tqdm[NoReturn] | None = None
+
+    def __call__(self, plan: Plan, snapshot: Snapshot) -> None:
+        if self._bar is None:
+            self._bar = tqdm(total=plan.steps, initial=snapshot.step, unit="batch", leave=False, disable=None)
+        self._bar.set_postfix_str(f"{snapshot.trees_per_second:,.0f} trees/s on {snapshot.device}", refresh=False)
+        self._bar.update(snapshot.step - self._bar.n)
+        for epoch, scores in snapshot.curves.dev[len(self.latest.curves.dev) if self.latest else 1 :]:
+            tqdm.write(
+                f"Epoch {epoch}/{plan.settings.epochs}: dev {scores.all} all nodes, {scores.root} root", sys.stderr
+            )
+        if snapshot.warning and not (self.latest and self.latest.warning):
+            tqdm.write(snapshot.warning, sys.stderr)
+        self.latest = snapshot
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+
+def train_model(options: Namespace) -> None:
+    trees, out, reporter = read_trees(options), Path(options.out), _Reporter()
+    dev = read_treebank(options.dev, classes=trees.classes, encoding=options.encoding) if options.dev else None
+    check_writable(out)
+    prepare(options.device)
+    settings = {setting.name: getattr(options, setting.name) for setting in adjustable()}
+    how = {"start": options.start, "resume": options.resume, "device": options.device, "arch": options.arch}
+    try:
+        train(trees, dev, out=out, progress=reporter, **how, **settings)
+    except DivergedError as error:
+        # A failed run must not replace a model that was there before it.
+        kept = out.with_stem(f"{out.stem}.last-good") if out.exists() else out
+        save_model(error.model, kept)
+        raise DivergedError(f"{error} The weights are in {kept}.", error.model) from error
+    except KeyboardInterrupt:
+        raise KeyboardInterrupt("Stopped. The same command goes on from here.") from None
+    finally:
+        reporter.close()
+    if reporter.latest:
+        say(f"Kept epoch {reporter.latest.best_epoch}.")
+    print(out)

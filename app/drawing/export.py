@@ -1,0 +1,87 @@
+"""Saves figures as SVG, PDF or PNG."""
+
+import math
+from collections.abc import Callable, Set
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QMarginsF, QRect, QRectF, QSize, QSizeF
+from PySide6.QtGui import QColor, QGuiApplication, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+
+from ...engine import InputError, Inspection, Tree
+from ...engine.storage import write_atomically
+from .colouring import colour_tree
+from .marks import draw_legend
+from .palette import Theme
+from .tree_picture import TreePicture, outline_of
+
+FORMATS = ("svg", "pdf", "png")
+_PNG_SCALE = 2
+_MOST_PNG_PIXELS = 40e6
+_NARROWEST = 620  # room for the legend on one line
+_LARGEST = 14_000  # PDF readers stop at 14,400 points
+
+
+def figure_format(path: Path) -> str:
+    if path.suffix[1:].lower() not in FORMATS:
+        raise InputError(f"{path}: a figure's name must end in .svg, .pdf or .png")
+    return path.suffix[1:].lower()
+
+
+def export_figure(path: Path, size: QSize, theme: Theme, paint: Callable[[QPainter], None]) -> None:
+    kind, buffer = figure_format(path), QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    surface = _surface(kind, size, buffer)
+    with QPainter(surface) as painter:
+        painter.fillRect(QRect(0, 0, size.width(), size.height()), QColor(theme.paper))
+        paint(painter)
+    if isinstance(surface, QImage):
+        surface.save(buffer, "PNG")  # type: ignore[call-overload]
+    write_atomically(path, bytes(buffer.data().data()))
+
+
+def _surface(kind: str, size: QSize, buffer: QBuffer) -> QPaintDevice:
+    # At any resolution but the screen's, a plot's axes come out at another scale than its data.
+    resolution = round(QGuiApplication.primaryScreen().logicalDotsPerInchX())
+    if kind == "svg":
+        drawing = QSvgGenerator()
+        drawing.setOutputDevice(buffer)
+        drawing.setResolution(resolution)
+        drawing.setSize(size)
+        drawing.setViewBox(QRect(0, 0, size.width(), size.height()))
+        drawing.setTitle("Sentree")
+        return drawing
+    if kind == "pdf":
+        document = QPdfWriter(buffer)
+        document.setResolution(resolution)
+        inches = QSizeF(size) / resolution
+        document.setPageSize(QPageSize(inches, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch))
+        document.setPageMargins(QMarginsF())
+        return document
+    scale = min(_PNG_SCALE, math.sqrt(_MOST_PNG_PIXELS / size.width() / size.height()))
+    image = QImage(size * scale, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(scale)
+    return image
+
+
+def export_tree(
+    path: Path,
+    tree: Tree,
+    gold_classes: int,
+    inspection: Inspection | None,
+    mode: str,
+    theme: Theme,
+    folded: Set[int] = frozenset(),
+) -> None:
+    """At the tree's natural size, with its words upright, whatever the window's size."""
+    outline, colouring = outline_of(tree, folded), colour_tree(mode, tree, gold_classes, inspection, theme)
+    width, height = (min(math.ceil(length), _LARGEST) for length in outline.natural_size)
+    width, with_flow = max(width, _NARROWEST), colouring.flow is not None
+
+    def paint(painter: QPainter) -> None:
+        TreePicture(outline, width, height).paint(painter, QRectF(0, 0, width, height), colouring, theme)
+        painter.translate(0, height)
+        draw_legend(painter, colouring.legend, with_flow, width, theme)
+
+    legend_height = math.ceil(draw_legend(None, colouring.legend, with_flow, width, theme))
+    export_figure(path, QSize(width, height + legend_height + 6), theme, paint)

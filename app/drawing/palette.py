@@ -1,0 +1,74 @@
+"""Sentree's colours. Red against blue stays distinct with every common kind of colour blindness."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Colours = NDArray[np.uint32]  # 0xAARRGGBB
+
+
+def blend(stops: Sequence[int], positions: ArrayLike) -> Colours:
+    """The colours at `positions`, from 0 to 1, along evenly spaced `stops`."""
+    at, knots = np.nan_to_num(np.asarray(positions, np.float64)), np.linspace(0, 1, len(stops))
+    colours = np.full(at.shape, 0xFF000000, np.uint32)
+    for shift in (16, 8, 0):
+        colours |= np.interp(at, knots, [stop >> shift & 255 for stop in stops]).round().astype(np.uint32) << shift
+    return colours
+
+
+def is_dark(colour: int) -> bool:
+    return 0.30 * (colour >> 16 & 255) + 0.59 * (colour >> 8 & 255) + 0.11 * (colour & 255) < 140
+
+
+@dataclass(frozen=True)
+class Theme:
+    paper: int
+    chrome: int
+    ink: int
+    faint_ink: int
+    rule: int
+    accent: int
+    diverging: tuple[int, ...]  # from negative, through neutral, to positive
+    sequential: tuple[int, ...]  # from little to much
+    series: tuple[int, ...]
+
+    def class_colours(self, classes: int) -> Colours:
+        return blend(self.diverging, np.linspace(0, 1, classes))
+
+
+LIGHT = Theme(
+    paper=0xFFFFFF,
+    chrome=0xF3F4F6,
+    ink=0x1D2229,
+    faint_ink=0x66707C,
+    rule=0xC9CED6,
+    accent=0x6D4FD1,
+    diverging=(0xBE2A2E, 0xF5A07C, 0xE8EAED, 0x82BCE3, 0x1E62AD),
+    sequential=(0xF5F2DC, 0xB5DCA6, 0x47A69B, 0x2F618F, 0x33246B),
+    series=(0x0072B2, 0xD55E00, 0x009E73, 0xCC79A7, 0xE69F00, 0x56B4E9, 0x7A5C3E, 0x66707C),
+)
+DARK = Theme(
+    paper=0x16191E,
+    chrome=0x22262D,
+    ink=0xE8EBEF,
+    faint_ink=0x9AA3AF,
+    rule=0x464D58,
+    accent=0xAE98FF,
+    diverging=(0xFF7063, 0xB45F4B, 0x3D434D, 0x427FB0, 0x66C2FF),
+    sequential=(0x2A2745, 0x36598A, 0x2E9A94, 0x8BCF7A, 0xF7F0A0),
+    series=(0x56B4E9, 0xFF8A3D, 0x2FC79B, 0xE59BC6, 0xF0D442, 0x8C9BFF, 0xC9A27A, 0x9AA3AF),
+)
+
+
+@cache
+def class_colour(theme: Theme, label: int, classes: int) -> int:
+    return int(theme.class_colours(classes)[label])
+
+
+@cache
+def ramp_table(stops: tuple[int, ...]) -> Colours:
+    """For colouring many values at once, by indexing. Its length is odd, so it has a middle."""
+    return blend(stops, np.linspace(0, 1, 129))

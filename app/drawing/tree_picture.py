@@ -1,0 +1,106 @@
+"""Paints a tree on any Qt surface, so that the window and exported figures look alike."""
+
+from collections.abc import Set
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen
+
+from ...engine import Tree
+from .colouring import Colouring
+from .geometry import FONT_PIXELS, LONGEST_SLANTED_WORD, SLANT_DEGREES, Geometry, Outline
+from .marks import draw_node, sized_font
+from .palette import Theme, blend
+
+_SMALLEST_FONT = 6
+_MOST_NODES = 1000  # in view at once; beyond this they are specks, and a sample looks the same
+_LONGEST_WORD = 40
+
+
+def _label(word: str) -> str:
+    return word if len(word) <= _LONGEST_WORD else word[: _LONGEST_WORD - 1] + "…"
+
+
+def outline_of(tree: Tree, folded: Set[int] = frozenset()) -> Outline:
+    metrics = QFontMetricsF(sized_font(FONT_PIXELS))
+    return Outline(tree, folded, lambda word: metrics.horizontalAdvance(_label(word)))
+
+
+class TreePicture:
+    def __init__(self, outline: Outline, width: float, height: float) -> None:
+        self.tree, self._folded = outline.tree, outline.folded
+        self.geometry: Geometry = outline.fit(width, height)
+        self._edges: dict[int, QPainterPath] = {}
+
+    def centre(self, node: int) -> QPointF:
+        return QPointF(self.geometry.x[node], self.geometry.y[node])
+
+    def paint(self, painter: QPainter, view: QRectF, colouring: Colouring, theme: Theme, selected: int = -1) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        nodes, edges = self._in_view(view)
+        flow = np.sqrt(colouring.flow) if colouring.flow else np.full(len(self.tree), 0.3)
+        thinnest = min(1.0, max(self.geometry.radius / 4, 0.4))
+        widths = (thinnest + flow**2 * self.geometry.radius * 0.36).tolist()
+        shades = blend((theme.rule, theme.faint_ink), flow).tolist()
+        for node in edges:
+            painter.strokePath(self._edge(node), QPen(QColor(shades[node]), widths[node], c=Qt.PenCapStyle.FlatCap))
+        fills, radius = colouring.fills.tolist(), max(self.geometry.radius, 1.0)
+        for node in nodes:
+            draw_node(painter, self.centre(node), radius, fills[node], colouring.signs[node], theme)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.setPen(QPen(QColor(theme.faint_ink), 1.2, Qt.PenStyle.DotLine))
+        for node in self._folded.intersection(nodes):
+            painter.drawEllipse(self.centre(node), radius + 2.5, radius + 2.5)
+        if selected >= 0:
+            painter.setPen(QPen(QColor(theme.accent), 2.2))
+            painter.drawEllipse(self.centre(selected), radius + 2.5, radius + 2.5)
+        if self.geometry.font_pixels >= _SMALLEST_FONT:
+            self._paint_words(painter, view, theme, selected)
+
+    def _in_view(self, view: QRectF) -> tuple[list[int], list[int]]:
+        """The nodes to draw, and those whose edge to their parent is to be drawn."""
+        geometry, reach = self.geometry, self.geometry.radius + 4
+        shown = geometry.shown
+        parents = np.array(self.tree.parents)[shown]
+        x, y, above_x, above_y = geometry.x[shown], geometry.y[shown], geometry.x[parents], geometry.y[parents]
+        left, top, right, bottom = view.left() - reach, view.top() - reach, view.right() + reach, view.bottom() + reach
+        nodes = shown[(x >= left) & (x <= right) & (y >= top) & (y <= bottom)]
+        crossing = (np.maximum(x, above_x) >= left) & (np.minimum(x, above_x) <= right)
+        edges = shown[crossing & (y >= top) & (above_y <= bottom) & (parents >= 0)]
+        if self.geometry.radius >= 2:
+            return nodes.tolist(), edges.tolist()
+        return nodes[:: len(nodes) // _MOST_NODES + 1].tolist(), edges[:: 2 * len(edges) // _MOST_NODES + 1].tolist()
+
+    def _edge(self, node: int) -> QPainterPath:
+        """Out from the parent and down to the child: straight lines would cut through other nodes."""
+        if node not in self._edges:
+            child, parent = self.centre(node), self.centre(self.tree.parents[node])
+            across = child.x() - parent.x()
+            bend = min(abs(across), child.y() - parent.y(), 3 * self.geometry.radius)
+            path = self._edges[node] = QPainterPath(parent)
+            path.lineTo(child.x() - np.copysign(bend, across), parent.y())
+            path.quadTo(child.x(), parent.y(), child.x(), parent.y() + bend)
+            path.lineTo(child)
+        return self._edges[node]
+
+    def _paint_words(self, painter: QPainter, view: QRectF, theme: Theme, selected: int) -> None:
+        geometry, font = self.geometry, sized_font(self.geometry.font_pixels)
+        metrics, upright = QFontMetricsF(font), painter.transform()
+        chosen = self.tree.subtree(selected) if 0 <= selected < self.tree.root else range(0)
+        painter.setFont(font)
+        for node, word in geometry.words.items():
+            x, text = geometry.x[node], _label(word)
+            if not view.left() - 300 < x < view.right() + 300:
+                continue
+            painter.setPen(QColor(theme.accent if node in chosen else theme.ink))
+            if geometry.slanted:
+                text = metrics.elidedText(
+                    text, Qt.TextElideMode.ElideRight, LONGEST_SLANTED_WORD * geometry.font_pixels
+                )
+                painter.translate(x, geometry.baseline)
+                painter.rotate(-SLANT_DEGREES)
+                painter.drawText(QPointF(-metrics.horizontalAdvance(text), metrics.xHeight() / 2), text)
+                painter.setTransform(upright)
+            else:
+                corner = QPointF(x - metrics.horizontalAdvance(text) / 2, geometry.baseline + metrics.ascent())
+                painter.drawText(corner, text)

@@ -1,0 +1,18 @@
+"""How plain state tells whoever draws it that something changed."""
+
+from collections.abc import Callable
+from typing import Generic, ParamSpec
+
+Arguments = ParamSpec("Arguments")
+
+
+class Event(Generic[Arguments]):
+    def __init__(self) -> None:
+        self._listeners: list[Callable[Arguments, object]] = []
+
+    def connect(self, listener: Callable[Arguments, object]) -> None:
+        self._listeners.append(listener)
+
+    def emit(self, *arguments: Arguments.args, **keywords: Arguments.kwargs) -> None:
+        for listener in self._listeners:
+            listener(*arguments, **keywords)

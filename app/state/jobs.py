@@ -1,0 +1,58 @@
+"""Work done off the GUI thread, whose results come back on it. A new job replaces the last one of its name."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, NamedTuple, TypeVar
+
+Result = TypeVar("Result")
+
+
+class _Job(NamedTuple):
+    future: Future[Any]
+    done: Callable[[Any], object]
+    failed: Callable[[BaseException], object]
+
+
+class Jobs:
+    def __init__(self, failed: Callable[[BaseException], object], wake: Callable[[], object]) -> None:
+        """`wake` is called from other threads, and must see to it that the GUI thread calls `deliver`."""
+        self._failed, self._wake = failed, wake
+        self._jobs: dict[str, _Job] = {}
+        # Quick work has a thread to itself, so that a click never queues behind a download or an evaluation.
+        self._quick, self._slow = ThreadPoolExecutor(1, "sentree-quick"), ThreadPoolExecutor(4, "sentree-slow")
+        self._closed = False
+
+    def submit(
+        self,
+        name: str,
+        work: Callable[[], Result],
+        done: Callable[[Result], object],
+        failed: Callable[[BaseException], object] | None = None,
+        quick: bool = False,
+    ) -> None:
+        self.cancel(name)
+        if not self._closed:
+            future = (self._quick if quick else self._slow).submit(work)
+            self._jobs[name] = _Job(future, done, failed or self._failed)
+            future.add_done_callback(lambda _: self._wake())
+
+    def cancel(self, name: str) -> None:
+        if name in self._jobs:
+            self._jobs.pop(name).future.cancel()
+
+    def pending(self, name: str | None = None) -> bool:
+        return name in self._jobs if name else bool(self._jobs)
+
+    def deliver(self) -> None:
+        while name := next((name for name, job in self._jobs.items() if job.future.done()), None):
+            job = self._jobs.pop(name)
+            if error := job.future.exception():
+                job.failed(error)
+            else:
+                job.done(job.future.result())
+
+    def close(self) -> None:
+        self._closed = True
+        self._jobs.clear()
+        for pool in (self._quick, self._slow):
+            pool.shutdown(cancel_futures=True)

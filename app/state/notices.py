@@ -1,0 +1,45 @@
+"""Things to tell the user without interrupting: each is a line above the tree, perhaps with a button."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from .events import Event
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    button: str = ""
+    act: Callable[[], object] = lambda: None
+    progress: Callable[[], float | None] | None = None  # the share done, or None while that is unknown
+    dismissed: Callable[[], object] = lambda: None
+
+
+class Notices:
+    """The newest is shown; withdrawing it uncovers the one before."""
+
+    def __init__(self) -> None:
+        self._notices: dict[str, Notice] = {}
+        self.changed: Event[[]] = Event()
+
+    @property
+    def current(self) -> Notice | None:
+        """Work in progress comes first, since it explains why something is not there yet."""
+        newest_first = list(reversed(self._notices.values()))
+        return next((notice for notice in newest_first if notice.progress), next(iter(newest_first), None))
+
+    def post(self, topic: str, notice: Notice) -> None:
+        self._notices.pop(topic, None)
+        self._notices[topic] = notice
+        self.changed.emit()
+
+    def withdraw(self, topic: str) -> None:
+        if self._notices.pop(topic, None):
+            self.changed.emit()
+
+    def dismiss(self) -> None:
+        for topic, notice in list(self._notices.items()):
+            if notice is self.current:
+                self.withdraw(topic)
+                notice.dismissed()
+                return

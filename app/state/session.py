@@ -1,0 +1,207 @@
+"""Everything one window holds, and the rules that tie its parts together."""
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+from ...engine import Model, Scores, download_treebank, evaluate, load_model, read_treebank
+from ...engine.models.files import DEFAULT_MODEL, SUFFIX, bundled_models
+from ...engine.readiness import Device, choose_device, compile_aside, kernels_compiled, load_kernels
+from ...engine.training.checkpoints import Summary
+from ...engine.treebank.download import treebank_path
+from .events import Event
+from .focus import Focus
+from .jobs import Jobs
+from .notices import Notice, Notices
+from .sentences import Corpus, Sentences
+from .shelf import Entry, Shelf
+from .training import Training
+
+
+class _CancelledError(Exception):
+    pass
+
+
+class Session:
+    def __init__(self, wake: Callable[[], object]) -> None:
+        self.failed: Event[[BaseException]] = Event()
+        self.file_used: Event[[str]] = Event()
+        self.changed: Event[[]] = Event()
+        self.became_ready: Event[[]] = Event()
+        self.jobs, self.notices, self.shelf = Jobs(self.failed.emit, wake), Notices(), Shelf()
+        self.sentences, self.focus = Sentences(self.jobs), Focus(self.jobs)
+        self.training = Training(self.jobs, self.shelf, self.notices, self.failed.emit)
+        self.ready = False  # whether the kernels are loaded; until then, only gold labels show
+        self.device: Device | None = None
+        self._closing = threading.Event()
+        self.shelf.changed.connect(self._aim)
+        self.training.changed.connect(self._aim)
+        self.training.advanced.connect(self.focus.receive)
+
+    def start(
+        self, path: str | None = None, model: str = DEFAULT_MODEL, classes: int | None = None, encoding: str = "utf-8"
+    ) -> None:
+        data = "sst" if treebank_path().exists() else "sample"
+        if path:
+            data, model = (data, path) if path.endswith(SUFFIX) else (path, model)
+        self.open_treebank(data, classes, encoding)
+        self._load_kernels()
+        names = list(dict.fromkeys([*bundled_models(), model]))
+
+        def shelve(models: list[Model]) -> None:
+            self.shelf.entries[:0] = [Entry(_model_name(name), one) for name, one in zip(names, models, strict=True)]
+            self.shelf.choose(self.shelf.current or self.shelf.entries[names.index(model)])
+
+        def fall_back(error: BaseException) -> None:
+            self.failed.emit(error)
+            self.open_model(DEFAULT_MODEL)
+
+        self.jobs.submit("models", lambda: [load_model(name) for name in names], shelve, fall_back)
+        self.use_device(self.training.device)
+
+    def open(self, path: str) -> None:
+        (self.open_model if path.endswith(SUFFIX) else self.open_treebank)(path)
+
+    def open_model(self, path: str) -> None:
+        def done(model: Model) -> None:
+            self.shelf.add(Entry(_model_name(path), model))
+            self.file_used.emit(path)
+
+        self.jobs.submit(f"open {path}", lambda: load_model(path), done)
+
+    def open_treebank(
+        self, data: str, classes: int | None = None, encoding: str = "utf-8", then: Callable[[], object] = lambda: None
+    ) -> None:
+        def done(corpus: Corpus) -> None:
+            self.notices.withdraw("treebank")
+            self.sentences.open(corpus)
+            self.show_sentence(0)
+            self.file_used.emit(data)
+            if data == "sample":
+                text = "This is a small, model-labelled sample. The Stanford treebank has 11,855 sentences."
+                self.notices.post("treebank", Notice(text, "Get the treebank", self.get_treebank))
+            self.changed.emit()
+            then()
+
+        def failed(error: BaseException) -> None:
+            self.notices.withdraw("treebank")
+            self.failed.emit(error)
+            if self.focus.tree is None and data != "sample":
+                self.open_treebank("sample")
+
+        self.notices.post("treebank", Notice(f"Opening {Path(data).name}…", progress=lambda: None))
+        self.jobs.submit(
+            "treebank", lambda: Corpus(read_treebank(data, classes=classes, encoding=encoding)), done, failed
+        )
+
+    def get_treebank(self) -> None:
+        """Downloads the Stanford treebank unless it is here, and opens it."""
+        share, cancelled = [0.0], threading.Event()
+
+        def progress(done: int, total: int) -> None:
+            share[0] = done / total
+            if cancelled.is_set() or self._closing.is_set():
+                raise _CancelledError
+
+        def cancel() -> None:
+            cancelled.set()
+            self.jobs.cancel("download")
+            self.notices.withdraw("download")
+
+        def done(_path: Path) -> None:
+            self.notices.withdraw("download")
+            self.open_treebank("sst")
+
+        def failed(error: BaseException) -> None:
+            self.notices.withdraw("download")
+            self.failed.emit(error)
+
+        self.notices.post("download", Notice("Downloading the treebank…", "Cancel", cancel, lambda: share[0]))
+        self.jobs.submit("download", lambda: download_treebank(progress=progress), done, failed)
+
+    def show_sentence(self, index: int) -> None:
+        treebank = self.sentences.corpus.treebank
+        self.focus.show(treebank[index], index, treebank.classes)
+
+    def use_device(self, name: str) -> None:
+        def done(device: Device) -> None:
+            self.training.device, self.device = name, device
+            self.changed.emit()
+
+        def failed(error: BaseException) -> None:
+            self.failed.emit(error)
+            self.changed.emit()
+
+        self.jobs.submit("device", lambda: choose_device(name), done, failed)
+
+    def train(self, one_step: bool = False) -> None:
+        """Goes on with a paused run, or starts a new one."""
+        training = self.training
+        if training.run and training.active:
+            training.rewind(None)
+            (training.run.step if one_step else training.run.resume)()
+        else:
+            training.start(self.sentences.corpus.treebank, one_step=one_step)
+
+    def resume(self, run: Summary) -> None:
+        def go_on() -> None:
+            self.training.resume_from(run.path, self.sentences.corpus.treebank)
+
+        self.open_treebank(run.source, run.classes, then=go_on)
+
+    def evaluate(self, model: Model, done: Callable[[dict[str, Scores]], object]) -> None:
+        treebank, device = self.sentences.corpus.treebank, self.training.device
+
+        def work() -> dict[str, Scores]:
+            parts = {name: treebank.split(name) for name in treebank.splits} or {"all trees": treebank}
+            return {name: evaluate(model, trees, device=device) for name, trees in parts.items()}
+
+        self.jobs.submit("evaluate", work, done)
+
+    def close(self) -> None:
+        self._closing.set()
+        self.training.stop(wait=True)
+        self.jobs.close()
+
+    def _load_kernels(self) -> None:
+        first_time = not kernels_compiled()
+
+        def work() -> None:
+            if first_time:
+                compile_aside(self._closing)
+            if not self._closing.is_set():
+                load_kernels()
+
+        def done(_: None) -> None:
+            self.ready = True
+            self.notices.withdraw("compile")
+            self._aim()
+            self.changed.emit()
+            self.became_ready.emit()
+
+        if first_time:
+            text = "Compiling for this processor, once. Gold labels are shown until predictions are ready."
+            self.notices.post("compile", Notice(text, progress=lambda: None))
+        self.jobs.submit("kernels", work, done)
+
+    def _aim(self) -> None:
+        """Points the tree and the list at the weights that the user is looking at."""
+        entry, training = self.shelf.current, self.training
+        if entry is None or not self.ready:
+            return
+        followed = entry is training.entry
+        if followed and training.run and training.active and not training.rewound:
+            self.focus.look_through(training.run.plan.start, training.run)
+            return
+        model = training.rewound.model if followed and training.rewound else entry.model
+        self.focus.look_through(model)
+        self.sentences.predict_with(model)
+
+    def refresh_live_marks(self) -> None:
+        training = self.training
+        if training.active and training.snapshot and self.shelf.current is training.entry and not training.rewound:
+            self.sentences.predict_with(training.snapshot.frames[-1].model)
+
+
+def _model_name(path: str) -> str:
+    return f"{path} (bundled)" if path in bundled_models() else Path(path).name

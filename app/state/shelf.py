@@ -1,0 +1,48 @@
+"""The models at hand. Training adds to them and replaces none, so a model is only ever lost by quitting."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...engine import Model, save_model
+from .events import Event
+
+
+@dataclass(eq=False)
+class Entry:
+    name: str
+    model: Model
+    unsaved: bool = False
+    backup: Path | None = None  # a finished run's checkpoint, kept in case of a crash until the model is dealt with
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} (unsaved)" if self.unsaved else self.name
+
+    def drop_backup(self) -> None:
+        if self.backup:
+            self.backup.unlink(missing_ok=True)
+
+
+class Shelf:
+    def __init__(self) -> None:
+        self.entries: list[Entry] = []
+        self.current: Entry | None = None
+        self.changed: Event[[]] = Event()
+
+    @property
+    def unsaved(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.unsaved]
+
+    def add(self, entry: Entry) -> None:
+        self.entries.append(entry)
+        self.choose(entry)
+
+    def choose(self, entry: Entry) -> None:
+        self.current = entry
+        self.changed.emit()
+
+    def save(self, entry: Entry, path: Path) -> None:
+        save_model(entry.model, path)
+        entry.name, entry.unsaved = path.name, False
+        entry.drop_backup()
+        self.changed.emit()

@@ -1,0 +1,1 @@
+"""Widgets: they draw the state and forward input to it."""

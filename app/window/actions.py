@@ -1,0 +1,196 @@
+"""Everything the user can do, as one table that feeds the menus, the toolbar and the shortcuts."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...engine.readiness import DEVICES
+from ..drawing.colouring import COLOURINGS
+from . import dialogs
+from .appearance import THEMES
+from .settings_dialog import SettingsDialog
+from .tree_view import ZOOM_STEP
+
+if TYPE_CHECKING:
+    from .main_window import MainWindow
+
+
+@dataclass(frozen=True)
+class Action:
+    title: str
+    tip: str
+    run: Callable[[], object]
+    keys: str = ""  # alternatives are separated by "; "
+    enabled: Callable[[], object] = lambda: True
+    checked: Callable[[], bool] | None = None
+    icon: str = ""
+
+
+@dataclass(frozen=True)
+class Submenu:
+    """Its entries are listed afresh each time it opens."""
+
+    title: str
+    entries: Callable[[], Iterable[Action]]
+    when_empty: str = ""
+
+
+Item = Action | Submenu | None  # None is a separator
+
+
+def menus(window: "MainWindow") -> dict[str, list[Item]]:
+    return {
+        "&File": _file_menu(window),
+        "&View": _view_menu(window),
+        "&Model": _model_menu(window),
+        "&Help": [
+            Action("&Mouse and keys", "How to move around the tree", partial(dialogs.show_controls, window), "F1"),
+            Action("&About Sentree", "The version, and credits", partial(dialogs.show_about, window)),
+        ],
+    }
+
+
+def _choices(titles: dict[str, str], chosen: Callable[[], str], choose: Callable[[str], object]) -> list[Action]:
+    def is_chosen(key: str) -> bool:
+        return chosen() == key
+
+    return [
+        Action(title, title, partial(choose, key), checked=partial(is_chosen, key)) for key, title in titles.items()
+    ]
+
+
+def _file_menu(window: "MainWindow") -> list[Item]:
+    session, files = window.session, window.files
+
+    def recent() -> Iterable[Action]:
+        return (Action(Path(path).name.replace("&", "&&"), path, partial(session.open, path)) for path in files.recent)
+
+    return [
+        Action("&Open treebank…", "Open a file of bracketed trees, or a zip of splits", files.open_treebank, "Ctrl+O"),
+        Action("Open &folder…", "Open a folder with train, dev and test files", files.open_folder),
+        Action("Open the s&ample", "Open the bundled, model-labelled sample", lambda: session.open_treebank("sample")),
+        Action("&Get the Stanford treebank", "Download it if need be, and open it", session.get_treebank),
+        Submenu("Open &recent", recent, "Nothing opened yet"),
+        None,
+        Action("Open &model…", "Open a saved model", files.open_model, "Ctrl+Shift+O"),
+        Action(
+            "&Save model…",
+            "Save the chosen model; during a run, its best so far",
+            lambda: files.save_model(session.shelf.current),
+            "Ctrl+S",
+            lambda: session.shelf.current,
+        ),
+        None,
+        Action(
+            "&Export tree…",
+            "Save the tree as SVG, PDF or PNG",
+            lambda: files.export("tree", window.export_tree),
+            "Ctrl+E",
+            lambda: session.focus.tree,
+        ),
+        Action(
+            "Export &plots…",
+            "Save the training plots as SVG, PDF or PNG",
+            lambda: files.export("plots", window.training_panel.export),
+            "Ctrl+Shift+E",
+            lambda: session.training.snapshot,
+        ),
+        None,
+        Action("&Quit", "Close Sentree", window.close, "Ctrl+Q"),
+    ]
+
+
+def _view_menu(window: "MainWindow") -> list[Item]:
+    focus, view, sentences, look = window.session.focus, window.tree_view, window.sentence_list, window.appearance
+    colourings = _choices(COLOURINGS, lambda: focus.colouring, focus.colour_by)
+    return [
+        *(
+            Action(one.title, f"Colour nodes by {one.title.lower()}", one.run, f"Ctrl+{number}", checked=one.checked)
+            for number, one in enumerate(colourings, 1)
+        ),
+        None,
+        Action("Zoom &in", "Enlarge around the selected node", lambda: view.zoom_by(ZOOM_STEP), "Ctrl++; Ctrl+="),
+        Action("Zoom &out", "Show more of the tree", lambda: view.zoom_by(1 / ZOOM_STEP), "Ctrl+-"),
+        Action("&Fit", "Fit the whole tree in the window", view.fit, "Ctrl+0", icon="fit"),
+        Action("Fo&ld or unfold", "Hide or show what is below the selected node", focus.toggle_fold, "Space"),
+        Action("&Unfold all", "Show the whole tree", focus.unfold_all, "Shift+Space"),
+        None,
+        Action("&Next sentence", "Show the next sentence in the list", lambda: sentences.move_by(1), "Ctrl+Down"),
+        Action("&Previous sentence", "Show the sentence before", lambda: sentences.move_by(-1), "Ctrl+Up"),
+        Action("Filter &sentences", "Search the sentences", window.start_search, "Ctrl+F"),
+        None,
+        *(
+            Action(
+                f"{name} panel",
+                f"Show or hide the {name.lower()} panel",
+                dock.toggleViewAction().trigger,
+                checked=dock.isVisible,
+            )
+            for name, dock in window.docks.items()
+        ),
+        Submenu("&Theme", lambda: _choices(THEMES, lambda: look.choice, look.choose)),
+    ]
+
+
+def _model_menu(window: "MainWindow") -> list[Item]:
+    session, training = window.session, window.session.training
+
+    def idle() -> bool:
+        return session.ready and session.focus.tree is not None and not training.busy
+
+    def interrupted() -> Iterable[Action]:
+        runs = training.resumable()
+        for run in runs:
+            title = f"{Path(run.source).name}, step {run.step:,} of {run.steps:,}".replace("&", "&&")
+            yield Action(title, f"Go on training on {run.source}", partial(session.resume, run), enabled=idle)
+        if runs:
+            yield Action("Forget these runs", "Delete their checkpoints", training.forget_interrupted)
+
+    def evaluate() -> None:
+        if entry := session.shelf.current:
+            session.evaluate(entry.model, partial(dialogs.show_scores, window, entry.name))
+
+    devices = dict(zip(DEVICES, ("Automatic", "CPU", "NVIDIA GPU (CUDA)"), strict=True))
+    return [
+        Action(
+            "&Train",
+            "Train a new model on the open treebank, or go on after a pause",
+            session.train,
+            "F5",
+            lambda: idle() or training.paused,
+            icon="train",
+        ),
+        Action(
+            "&Pause",
+            "Pause training",
+            training.pause,
+            "F6",
+            lambda: training.active and not training.paused,
+            icon="pause",
+        ),
+        Action(
+            "St&ep",
+            "Train on one batch, then pause",
+            lambda: session.train(one_step=True),
+            "F7",
+            lambda: idle() or training.active,
+            icon="step",
+        ),
+        Action(
+            "&Stop", "End the run; it can be resumed later", training.stop, "F8", lambda: training.busy, icon="stop"
+        ),
+        Action(
+            "Sett&ings…",
+            "Choose a run's settings, then train",
+            lambda: window.open_dialog(SettingsDialog(session, window)),
+            "Ctrl+,",
+            idle,
+            icon="settings",
+        ),
+        Submenu("&Resume a run", interrupted, "No run was interrupted"),
+        None,
+        Action("E&valuate", "Measure the model on each split", evaluate, "F9", lambda: session.focus.model),
+        Submenu("&Device", lambda: _choices(devices, lambda: training.device, session.use_device)),
+    ]

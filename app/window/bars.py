@@ -1,0 +1,102 @@
+"""The toolbar and the status bar."""
+
+import math
+import time
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QComboBox, QSizePolicy, QStatusBar, QToolBar, QWidget
+
+from ...engine.readiness import default_threads
+from ...engine.training.run import State
+from ..drawing.colouring import COLOURINGS
+from ..state.session import Session
+from .menus import Menus
+from .widgets import offer, plain_label, tooltip
+
+_STATUS_SECONDS = 0.25  # figures that change faster cannot be read
+
+
+class ToolBar(QToolBar):
+    def __init__(self, session: Session, menus: Menus) -> None:
+        super().__init__("Toolbar", movable=False, iconSize=QSize(16, 16))
+        self.setObjectName("Toolbar")
+        self._session = session
+        self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.toggleViewAction().setVisible(False)
+        self.model, self.colouring = QComboBox(minimumContentsLength=20), QComboBox()
+        self.colouring.setToolTip("What the nodes' colours show")
+        gap = QWidget()
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        for widget in (plain_label("  Model "), self.model, plain_label("    Colour "), self.colouring):
+            self.addWidget(widget)
+        self.addAction(menus.by_title["Fit"])
+        self.addWidget(gap)
+        self.addActions([menus.by_title[title] for title in ("Train", "Pause", "Step", "Stop", "Settings…")])
+        self.model.activated.connect(lambda place: session.shelf.choose(session.shelf.entries[place]))
+        self.colouring.activated.connect(lambda: session.focus.colour_by(self.colouring.currentData()))
+        session.shelf.changed.connect(self._show_models)
+        session.focus.changed.connect(self._show_colouring)
+        self._show_colouring()
+
+    def _show_models(self) -> None:
+        shelf = self._session.shelf
+        if shelf.current:
+            offer(
+                self.model,
+                {i: entry.title for i, entry in enumerate(shelf.entries)},
+                shelf.entries.index(shelf.current),
+            )
+            self.model.setToolTip(tooltip(shelf.current.model.description))
+
+    def _show_colouring(self) -> None:
+        if self.colouring.currentData() != self._session.focus.colouring:
+            offer(self.colouring, COLOURINGS, self._session.focus.colouring)
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, session: Session) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._session = session
+        self._shown_at = 0.0
+        self.run, self.device = plain_label(), plain_label(faint=True)
+        for label in (self.run, self.device):
+            label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+            label.setIndent(4)
+            self.addPermanentWidget(label, 1)
+        self.device.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        session.changed.connect(self._show_device)
+        session.training.changed.connect(self._show_run)
+        session.training.advanced.connect(lambda *_: self._show_run_soon())
+
+    def _show_device(self) -> None:
+        if device := self._session.device:
+            threads = self._session.training.choices.get("threads") or default_threads()
+            name = f"CPU, {threads} thread{'s' * (threads > 1)}" if device.backend == "cpu" else "GPU"
+            self.device.setText(" · ".join(filter(None, (name, device.note))))
+            self.device.setToolTip(tooltip(self.device.text()))
+
+    def _show_run_soon(self) -> None:
+        if self._session.training.paused or time.monotonic() > self._shown_at + _STATUS_SECONDS:
+            self._show_run()
+
+    def _show_run(self) -> None:
+        training = self._session.training
+        self._shown_at = time.monotonic()
+        self._show_device()
+        if not (training.run and (snapshot := training.snapshot)):
+            self.run.setText("Starting…" if training.busy else "")
+            return
+        plan, state = training.run.plan, snapshot.state
+        if not training.active and state is not State.FINISHED:
+            state = State.STOPPED
+        epoch = max(1, math.ceil(snapshot.step / plan.steps_per_epoch))
+        parts = [
+            state.value.capitalize(),
+            f"epoch {epoch}/{plan.settings.epochs}",
+            f"step {snapshot.step:,}/{plan.steps:,}",
+        ]
+        if state is State.RUNNING and snapshot.trees_per_second:
+            trees_left = (plan.steps - snapshot.step) / plan.steps_per_epoch * len(plan.train)
+            seconds = math.ceil(trees_left / snapshot.trees_per_second)
+            parts += [f"{snapshot.trees_per_second:,.0f} trees/s", f"{seconds // 60}:{seconds % 60:02} left"]
+        self.run.setText(" · ".join(parts))

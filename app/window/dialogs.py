@@ -1,0 +1,88 @@
+"""Messages and questions. All their text is plain, since file names and words may look like markup."""
+
+import traceback
+from importlib.metadata import version
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QMessageBox, QWidget
+
+from ...engine import DeviceError, InputError, Scores
+from ...engine.analysis.metrics import BINARY_RULE, TITLES
+from .widgets import column, plain_label
+
+Button = QMessageBox.StandardButton
+
+_MOST_LINES = 8
+_CONTROLS = """Click a node or word: select it
+Arrow keys: parent, child, and the phrases on either side
+Space or double-click: fold or unfold a phrase
+Wheel: zoom.  Drag: pan.  Double-click the background: fit
+Hover: the phrase and its classes, or a unit's value
+
+Thicker edges carry more gradient. In the inspector, each cell of a strip is one unit: red below zero, blue above."""
+
+
+def _box(parent: QWidget, icon: QMessageBox.Icon, text: str, buttons: Button = Button.Ok) -> QMessageBox:
+    box = QMessageBox(icon, "Sentree", text, buttons, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return box
+
+
+def show_error(parent: QWidget, error: BaseException) -> None:
+    details = ""
+    if isinstance(error, InputError | DeviceError):
+        lines = str(error).splitlines()
+        text = "\n".join(lines[:_MOST_LINES] + ["…"] * (len(lines) > _MOST_LINES))
+        if isinstance(error, InputError) and len(lines) > _MOST_LINES:
+            details = "\n".join(map(str, error.problems))
+    elif isinstance(error, OSError):
+        text = f"{error.filename}: {error.strerror}"
+    else:
+        text, details = f"Something went wrong inside Sentree: {error!r}", "".join(traceback.format_exception(error))
+    box = _box(parent, QMessageBox.Icon.Warning, text)
+    box.setDetailedText(details)
+    box.open()
+
+
+def ask_to_save(parent: QWidget, name: str, several: bool) -> Button:
+    """Save, Discard or Cancel; or NoToAll, to discard this model and the others too."""
+    buttons = Button.Save | Button.Discard | Button.Cancel | (Button.NoToAll if several else Button.NoButton)
+    box = _box(parent, QMessageBox.Icon.Question, f"The model “{name}” has not been saved. Save it?", buttons)
+    box.button(Button.Discard).setText("Discard")
+    if several:
+        box.button(Button.NoToAll).setText("Discard all")
+    box.setDefaultButton(Button.Save)
+    return Button(box.exec())
+
+
+def show_controls(parent: QWidget) -> None:
+    _box(parent, QMessageBox.Icon.NoIcon, _CONTROLS).open()
+
+
+def show_about(parent: QWidget) -> None:
+    text = (
+        f"Sentree {version('sentree')}\nSee how neural networks compose meaning.\n\n"
+        "The Recursive Neural Tensor Network and the Stanford Sentiment Treebank are the work of Socher et al. (2013); "
+        "the treebank was labelled by Mechanical Turk workers. The bundled sample is model-labelled."
+    )
+    _box(parent, QMessageBox.Icon.NoIcon, text).open()
+
+
+def show_scores(parent: QWidget, model: str, scores: dict[str, Scores]) -> None:
+    dialog, table = QDialog(parent), QGridLayout()
+    dialog.setWindowTitle("Accuracy")
+    table.setHorizontalSpacing(24)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    for line, title in enumerate(TITLES.values(), 1):
+        table.addWidget(plain_label(title.capitalize()), line, 0)
+    for place, (split, accuracies) in enumerate(scores.items(), 1):
+        cells = [plain_label(split, faint=True), *(plain_label(f"{one} of {one.total:,}") for one in accuracies)]
+        for line, cell in enumerate(cells):
+            table.addWidget(cell, line, place)
+    close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+    close.rejected.connect(dialog.reject)
+    rule = plain_label(f"Binary: {BINARY_RULE}.", faint=True, wrap=True)
+    dialog.setLayout(column(plain_label(model), table, rule, close, margin=14, spacing=10))
+    dialog.show()

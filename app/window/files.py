@@ -1,0 +1,98 @@
+"""Opening, saving and exporting: the file dialogs, the recent files, and the question before quitting."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from ...engine import InputError
+from ...engine.models.files import SUFFIX, bundled_models
+from ...engine.treebank.sources import NAMED_TREEBANKS
+from ..drawing.export import FORMATS
+from ..state.session import Session
+from ..state.shelf import Entry
+from . import dialogs
+from .dialogs import Button
+
+_MOST_RECENT = 10
+_MODELS = f"Sentree models (*{SUFFIX})"
+
+
+class Files:
+    def __init__(self, session: Session, preferences: QSettings, parent: QWidget) -> None:
+        self._session, self._preferences, self._parent = session, preferences, parent
+        session.file_used.connect(self._remember)
+
+    @property
+    def recent(self) -> list[str]:
+        stored = self._preferences.value("recent", [], list)
+        return [str(path) for path in stored] if isinstance(stored, list) else []
+
+    def open_treebank(self) -> None:
+        kinds = "Treebanks (*.txt *.zip *.trees *.mrg);;All files (*)"
+        if path := QFileDialog.getOpenFileName(self._parent, "Open a treebank", self._folder(), kinds)[0]:
+            self._session.open(path)
+
+    def open_folder(self) -> None:
+        if path := QFileDialog.getExistingDirectory(self._parent, "Open a folder of splits", self._folder()):
+            self._session.open_treebank(path)
+
+    def open_model(self) -> None:
+        if path := QFileDialog.getOpenFileName(
+            self._parent, "Open a model", self._folder(), f"{_MODELS};;All files (*)"
+        )[0]:
+            self._session.open_model(path)
+
+    def save_model(self, entry: Entry | None) -> bool:
+        path = entry and self._ask_where("Save the model", "model", {_MODELS: SUFFIX})
+        if not (entry and path and self._attempt(lambda: self._session.shelf.save(entry, path))):
+            return False
+        self._remember(str(path))
+        return True
+
+    def export(self, name: str, write: Callable[[Path], object]) -> None:
+        kinds = {f"{kind.upper()} (*.{kind})": f".{kind}" for kind in FORMATS}
+        if path := self._ask_where(f"Export the {name}", name, kinds):
+            self._attempt(lambda: write(path))
+
+    def settle_unsaved(self) -> bool:
+        """Asks about each unsaved model. Returns whether the window may close."""
+        unsaved = self._session.shelf.unsaved
+        for place, entry in enumerate(unsaved):
+            answer = dialogs.ask_to_save(self._parent, entry.name, several=place < len(unsaved) - 1)
+            if answer == Button.NoToAll:
+                break
+            if answer != Button.Discard and not (answer == Button.Save and self.save_model(entry)):
+                return False
+        for entry in unsaved:
+            entry.drop_backup()
+        return True
+
+    def _ask_where(self, title: str, name: str, suffixes: dict[str, str]) -> Path | None:
+        """The dialog adds the suffix itself, so that it asks before replacing the file that is really written."""
+        dialog = QFileDialog(self._parent, title, self._folder(), ";;".join(suffixes))
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(next(iter(suffixes.values())))
+        dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(suffixes[kind]))
+        dialog.selectFile(name)
+        path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+        dialog.deleteLater()
+        return path
+
+    def _attempt(self, write: Callable[[], object]) -> bool:
+        try:
+            write()
+        except (InputError, OSError) as error:
+            self._session.failed.emit(error)
+            return False
+        return True
+
+    def _folder(self) -> str:
+        return str(Path(self.recent[0]).parent) if self.recent else ""
+
+    def _remember(self, path: str) -> None:
+        if path not in (*NAMED_TREEBANKS, *bundled_models()):
+            self._preferences.setValue(
+                "recent", list(dict.fromkeys([str(Path(path).absolute()), *self.recent]))[:_MOST_RECENT]
+            )

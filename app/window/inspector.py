@@ -1,0 +1,66 @@
+"""The panel about the selected node, with the choice of whose loss the gradients come from."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QComboBox, QFormLayout, QScrollArea, QSizePolicy, QWidget
+
+from ...engine.treebank.scales import class_names
+from ..drawing.marks import sized_font
+from ..state.focus import LOSS_SCOPES, Focus
+from .appearance import Appearance
+from .node_sheet import NodeSheet
+from .widgets import column, offer, plain_label
+
+_GOLD = -1
+
+
+class Inspector(QWidget):
+    def __init__(self, focus: Focus, appearance: Appearance) -> None:
+        super().__init__()
+        self._focus = focus
+        self._shown: object = None
+        self.phrase = plain_label("Click a node to look inside it.", wrap=True)
+        self.phrase.setFont(sized_font(13, bold=True))
+        # A long word must not widen the panel, nor a long phrase push the rest about.
+        self.phrase.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.phrase.setFixedHeight(2 * self.phrase.fontMetrics().lineSpacing() + 2)
+        self.phrase.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.scope, self.aim = QComboBox(), QComboBox()
+        self.scope.setToolTip("Whose cross-entropy the gradients are taken from")
+        self.aim.setToolTip("The class that a single node's loss aims at")
+        form = QFormLayout(verticalSpacing=3)
+        form.addRow("Loss of", self.scope)
+        form.addRow("Aimed at", self.aim)
+        self.sheet = NodeSheet(focus, appearance)
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setWidget(self.sheet)
+        self.setLayout(column(self.phrase, (scroller, 1), form, margin=6))
+        self.scope.activated.connect(lambda: focus.follow_loss(self.scope.currentData(), focus.aim))
+        self.aim.activated.connect(self._choose_aim)
+        focus.changed.connect(self._show)
+        self._show()
+
+    def sizeHint(self) -> QSize:
+        return QSize(290, 600)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(260, 200)
+
+    def _choose_aim(self) -> None:
+        aim = self.aim.currentData()
+        self._focus.follow_loss(self._focus.scope, None if aim == _GOLD else aim)
+
+    def _show(self) -> None:
+        focus, tree, loss = self._focus, self._focus.tree, self._focus.loss
+        classes = focus.model.classes if focus.model else 0
+        shown = (tree, focus.selected, focus.scope, loss, classes, focus.model and focus.model.vocabulary)
+        if shown == self._shown:
+            return
+        self._shown = shown
+        if tree:
+            word = not tree.children(focus.selected)
+            unknown = word and focus.model and tree.phrase(focus.selected) not in focus.model.vocabulary
+            self.phrase.setText(f"“{tree.short_phrase(focus.selected, 8)}”{' (unknown word)' if unknown else ''}")
+        offer(self.scope, LOSS_SCOPES, "root" if focus.scope == "all" and loss.node != "all" else focus.scope)
+        aims = {_GOLD: "the gold label", **dict(enumerate(class_names(classes)))}
+        offer(self.aim, aims, _GOLD if loss.label is None else loss.label)
+        self.aim.setEnabled(loss.node != "all")

@@ -1,0 +1,167 @@
+"""Puts the panels together around the tree."""
+
+import importlib
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QDialog, QDockWidget, QMainWindow, QWidget
+
+from ...engine.storage import home_folder
+from ..drawing.export import export_tree
+from ..state.notices import Notice
+from ..state.session import Session
+from . import dialogs
+from .actions import menus
+from .appearance import Appearance
+from .bars import StatusBar, ToolBar
+from .files import Files
+from .inspector import Inspector
+from .menus import Menus
+from .notice_bar import NoticeBar
+from .sentence_list import SentenceList
+from .training_panel import TrainingPanel
+from .tree_view import TreeView
+from .widgets import column, ticker
+
+Area = Qt.DockWidgetArea
+
+_SIZE = QSize(1440, 860)
+_POLL_MS = 12
+_LIVE_MARKS_MS = 600
+
+
+class MainWindow(QMainWindow):
+    _job_done = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setWindowTitle("Sentree")
+        self.setAcceptDrops(True)
+        self._preferences = QSettings(str(home_folder() / "window.ini"), QSettings.Format.IniFormat)
+        self.session = session = Session(wake=self._job_done.emit)
+        self.appearance = appearance = Appearance(str(self._preferences.value("theme", "system")))
+        self.files = Files(session, self._preferences, self)
+        self.tree_view, self.notice_bar = TreeView(session.focus, appearance), NoticeBar(session.notices)
+        self.sentence_list, self.inspector = SentenceList(session, appearance), Inspector(session.focus, appearance)
+        self.training_panel = TrainingPanel(session, appearance)
+        self.docks = {
+            "Sentences": self._dock("Sentences", self.sentence_list, Area.LeftDockWidgetArea),
+            "Inspector": self._dock("Inspector", self.inspector, Area.RightDockWidgetArea),
+            "Training": self._dock("Training", self.training_panel, Area.BottomDockWidgetArea),
+        }
+        self.menus = Menus(self, menus(self), appearance)
+        self.tool_bar, self.status_bar = ToolBar(session, self.menus), StatusBar(session)
+        self._arrange()
+        self._connect()
+
+    def open_dialog(self, dialog: QDialog) -> None:
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.open()
+
+    def start_search(self) -> None:
+        self.docks["Sentences"].show()
+        self.sentence_list.search.setFocus()
+        self.sentence_list.search.selectAll()
+
+    def export_tree(self, path: Path) -> None:
+        focus, theme = self.session.focus, self.appearance.theme
+        if focus.tree:
+            export_tree(path, focus.tree, focus.gold_classes, focus.inspection, focus.colouring, theme, focus.folded)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        for url in event.mimeData().urls():
+            if url.isLocalFile():
+                self.session.open(url.toLocalFile())
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.session.training.stop(wait=True)
+        if not self.files.settle_unsaved():
+            event.ignore()
+            return
+        self.docks["Training"].hide()  # it would be empty at the next launch
+        self._preferences.setValue("geometry", self.saveGeometry())
+        self._preferences.setValue("docks", self.saveState())
+        self._preferences.setValue("theme", self.appearance.choice)
+        self._preferences.sync()
+        self.hide()
+        self.session.close()
+
+    def _dock(self, name: str, panel: QWidget, area: Area) -> QDockWidget:
+        dock = QDockWidget(name, self)
+        dock.setObjectName(name)
+        dock.setWidget(panel)
+        self.addDockWidget(area, dock)
+        return dock
+
+    def _arrange(self) -> None:
+        centre = QWidget()
+        centre.setLayout(column(self.notice_bar, (self.tree_view, 1), spacing=0))
+        self.setCentralWidget(centre)
+        self.addToolBar(self.tool_bar)
+        self.setStatusBar(self.status_bar)
+        self.setWindowIcon(self.appearance.icon("sentree"))
+        self.setCorner(Qt.Corner.BottomRightCorner, Area.RightDockWidgetArea)
+        self.tree_view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.tree_view.addActions(
+            [self.menus.by_title[t] for t in ("Fold or unfold", "Unfold all", "Fit", "Export tree…")]
+        )
+        self.docks["Training"].hide()
+        self.resize(_SIZE.boundedTo(self.screen().availableSize()))
+        if self.size() != _SIZE:
+            self.setWindowState(Qt.WindowState.WindowMaximized)
+        for key, restore in (("geometry", self.restoreGeometry), ("docks", self.restoreState)):
+            if isinstance(stored := self._preferences.value(key), QByteArray):
+                restore(stored)
+        self.tree_view.setFocus()
+
+    def _connect(self) -> None:
+        session = self.session
+        self._timers = (
+            ticker(self, _POLL_MS, session.training.poll),
+            ticker(self, _LIVE_MARKS_MS, session.refresh_live_marks),
+        )
+        self._job_done.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
+        session.failed.connect(lambda error: dialogs.show_error(self, error))
+        for event in (session.changed, session.shelf.changed, session.training.changed):
+            event.connect(self.menus.refresh)
+        session.training.changed.connect(self._follow_run)
+        session.training.started.connect(self.docks["Training"].show)
+        session.sentences.opened.connect(self._show_title)
+        session.became_ready.connect(self._settle_in)
+
+    def _deliver(self) -> None:
+        self.session.jobs.deliver()
+
+    def _follow_system_theme(self) -> None:
+        self.appearance.choose(self.appearance.choice)
+
+    def _follow_run(self) -> None:
+        for timer in self._timers:
+            if timer.isActive() != self.session.training.active:
+                (timer.stop if timer.isActive() else timer.start)()
+
+    def _show_title(self) -> None:
+        self.setWindowTitle(f"{Path(self.session.sentences.corpus.treebank.source).name} – Sentree")
+
+    def _settle_in(self) -> None:
+        """What can wait until the first prediction is on screen."""
+        session = self.session
+        for run in session.training.resumable()[:1]:
+            if self._preferences.value("declined") != run.path.name:
+                notice = Notice(
+                    f"A run on {Path(run.source).name} was left at step {run.step:,} of {run.steps:,}.",
+                    "Resume",
+                    partial(session.resume, run),
+                    dismissed=partial(self._preferences.setValue, "declined", run.path.name),
+                )
+                session.notices.post("resume", notice)
+        QTimer.singleShot(300, self, self._import_plots)
+
+    def _import_plots(self) -> None:
+        self.session.jobs.submit("plots", lambda: importlib.import_module(".plots", __package__), lambda _: None)

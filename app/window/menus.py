@@ -1,0 +1,68 @@
+"""Builds Qt's menus and toolbar from the table of actions, and keeps them in step with the state."""
+
+from functools import partial
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu
+
+from .actions import Action, Item, Submenu
+from .appearance import Appearance
+from .widgets import tooltip
+
+
+class Menus:
+    def __init__(self, window: QMainWindow, table: dict[str, list[Item]], appearance: Appearance) -> None:
+        self._appearance = appearance
+        self._bound: list[tuple[Action, QAction]] = []
+        self.by_title: dict[str, QAction] = {}
+        for title, items in table.items():
+            menu = window.menuBar().addMenu(title)
+            menu.setToolTipsVisible(True)
+            menu.aboutToShow.connect(self.refresh)
+            for item in items:
+                if item is None:
+                    menu.addSeparator()
+                elif isinstance(item, Submenu):
+                    submenu = menu.addMenu(item.title)
+                    submenu.setToolTipsVisible(True)
+                    submenu.aboutToShow.connect(partial(_list_entries, submenu, item))
+                    self.by_title[item.title.replace("&", "")] = submenu.menuAction()
+                else:
+                    self._bound.append((item, _add(menu, item)))
+                    self.by_title[item.title.replace("&", "")] = self._bound[-1][1]
+        appearance.changed.connect(self._draw_icons)
+        self._draw_icons()
+
+    def refresh(self) -> None:
+        for action, shown in self._bound:
+            _show_state(action, shown)
+
+    def _draw_icons(self) -> None:
+        for action, shown in self._bound:
+            if action.icon:
+                shown.setIcon(self._appearance.icon(action.icon))
+
+
+def _add(menu: QMenu, action: Action) -> QAction:
+    shown = menu.addAction(action.title)
+    shown.setShortcuts(QKeySequence.listFromString(action.keys) if action.keys else [])
+    keys = shown.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    shown.setToolTip(tooltip(f"{action.tip} ({keys})" if keys else action.tip))
+    shown.setCheckable(action.checked is not None)
+    shown.triggered.connect(lambda: action.run())
+    _show_state(action, shown)
+    return shown
+
+
+def _show_state(action: Action, shown: QAction) -> None:
+    shown.setEnabled(bool(action.enabled()))
+    if action.checked:
+        shown.setChecked(action.checked())
+
+
+def _list_entries(menu: QMenu, submenu: Submenu) -> None:
+    menu.clear()
+    for action in submenu.entries():
+        _add(menu, action)
+    if menu.isEmpty():
+        menu.addAction(submenu.when_empty).setEnabled(False)

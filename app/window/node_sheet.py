@@ -1,0 +1,135 @@
+"""The drawn part of the inspector: a node's class probabilities, its vectors, and its cell term by term."""
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QHelpEvent, QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from ...engine import Inspection
+from ...engine.analysis.inspection import Term, Vector
+from ...engine.treebank.scales import class_names, class_signs
+from ..drawing.marks import draw_node, sized_font
+from ..drawing.palette import class_colour, ramp_table
+from ..state.focus import Focus
+from .appearance import Appearance
+from .widgets import tooltip
+
+_MARGIN = 8
+_BAR_ROW = 18
+_MOST_CLASSES = 11
+_LEFT, _RIGHT = (
+    Qt.AlignmentFlag.AlignVCenter | side for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
+)
+
+
+class NodeSheet(QWidget):
+    """Knows no model: it draws whatever values the cell gave a name."""
+
+    def __init__(self, focus: Focus, appearance: Appearance) -> None:
+        super().__init__()
+        self._focus, self._appearance = focus, appearance
+        self._y = 0.0
+        self.strips: list[tuple[QRectF, str, Vector]] = []  # as last drawn, for tooltips
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        focus.changed.connect(self.update)
+        appearance.changed.connect(self.update)
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        inspection, node = self._focus.inspection, self._focus.selected
+        self._y, self.strips = 2.0, []
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(self._appearance.theme.paper))
+            if inspection is None:
+                self._line(painter, "Node states appear once the model is ready.", faint=True)
+                return
+            self._probabilities(painter, inspection, node)
+            self._heading(painter, "Node vector", "norm")
+            self._strip(painter, "activation", inspection.activations[node], 14, 1.0)
+            self._strip(painter, "gradient", inspection.gradients[node], 14, None)
+            self._heading(painter, "Inside the cell", "value · gradient")
+            for term in inspection.terms(node):
+                self._term(painter, term)
+            if (shares := inspection.slice_shares(node)) is not None:
+                self._shares(painter, shares)
+        self.setMinimumHeight(int(self._y) + _MARGIN)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
+            text = ""
+            for box, name, vector in self.strips:
+                if box.contains(QPointF(event.pos())):
+                    unit = min(int((event.pos().x() - box.left()) / box.width() * len(vector)), len(vector) - 1)
+                    text = tooltip(f"{name}\nunit {unit}: {vector[unit]:.4g}")
+            QToolTip.showText(event.globalPos(), text, self)
+            return True
+        return super().event(event)
+
+    def _take(self, height: float) -> QRectF:
+        box = QRectF(_MARGIN, self._y, self.width() - 2 * _MARGIN, height)
+        self._y += height
+        return box
+
+    def _line(self, painter: QPainter, text: str, figure: str = "", faint: bool = False, bold: bool = False) -> None:
+        box, theme = self._take(17), self._appearance.theme
+        painter.setFont(sized_font(11, bold))
+        painter.setPen(QColor(theme.faint_ink if faint else theme.ink))
+        painter.drawText(box, _LEFT, text)
+        painter.setFont(sized_font(11))
+        painter.setPen(QColor(theme.faint_ink))
+        painter.drawText(box, _RIGHT, figure)
+
+    def _heading(self, painter: QPainter, title: str, key: str = "") -> None:
+        self._y += 7
+        self._line(painter, title, key, bold=True)
+
+    def _probabilities(self, painter: QPainter, inspection: Inspection, node: int) -> None:
+        shares, theme = inspection.probabilities[node], self._appearance.theme
+        classes = len(shares)
+        gold = inspection.tree.labels[node] if classes == self._focus.gold_classes else -1
+        self._line(painter, "Class probabilities", bold=True)
+        for label in sorted(np.argsort(-shares)[:_MOST_CLASSES].tolist()):
+            box, colour = self._take(_BAR_ROW), class_colour(theme, label, classes)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            draw_node(painter, QPointF(box.left() + 7, box.center().y()), 7, colour, class_signs(classes)[label], theme)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+            track = box.adjusted(104, 3, -34, -3)
+            painter.fillRect(
+                track.adjusted(0, 0, -track.width() * (1 - np.nan_to_num(shares[label])), 0), QColor(colour)
+            )
+            painter.setFont(sized_font(11))
+            painter.setPen(QColor(theme.ink))
+            painter.drawText(box.adjusted(20, 0, 0, 0), _LEFT, class_names(classes)[label])
+            painter.drawText(box, _RIGHT, f"{shares[label]:.0%}")
+            if label == gold:
+                painter.setPen(QColor(theme.accent))
+                painter.drawText(track.adjusted(0, -3, -2, 3), _RIGHT, "gold")
+
+    def _strip(self, painter: QPainter, name: str, vector: Vector, height: int, full: float | None) -> None:
+        self._line(painter, name, f"{np.linalg.norm(vector):.3g}")
+        self._cells(painter, name, vector, height, full)
+
+    def _term(self, painter: QPainter, term: Term) -> None:
+        self._line(painter, term.name, f"{np.linalg.norm(term.value):.2g} · {np.linalg.norm(term.gradient):.2g}")
+        self._cells(painter, term.name, term.value, 10, 1.0)
+        self._y += 1
+        self._cells(painter, f"gradient of {term.name}", term.gradient, 5, None)
+        self._y += 1
+
+    def _cells(self, painter: QPainter, name: str, vector: Vector, height: int, full: float | None) -> None:
+        """A cell for each unit, at full colour for ±`full`, or else for the vector's own largest entry."""
+        table, box = ramp_table(self._appearance.theme.diverging), self._take(height)
+        scaled = np.nan_to_num(vector / (full or np.abs(vector).max() or 1)).clip(-1, 1)
+        pixels = table[((scaled + 1) * (len(table) // 2)).round().astype(np.intp)]
+        painter.drawImage(box, QImage(pixels.data, len(pixels), 1, QImage.Format.Format_RGB32))
+        self.strips.append((box, name, vector))
+
+    def _shares(self, painter: QPainter, shares: Vector) -> None:
+        theme = self._appearance.theme
+        self._heading(painter, "Each slice’s share of its unit", f"mean {shares.mean():.0%}")
+        box = self._take(30)
+        width = box.width() / len(shares)
+        painter.fillRect(box, QColor(theme.chrome))
+        for unit, share in enumerate(np.nan_to_num(shares).tolist()):
+            bar = QRectF(box.left() + unit * width, box.bottom(), max(width - 1, 1), -share * box.height())
+            painter.fillRect(bar, QColor(theme.accent))
+        self.strips.append((box, "|tensor term| ÷ (|tensor term| + |matrix term|)", shares))

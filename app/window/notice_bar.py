@@ -1,0 +1,41 @@
+"""The line above the tree that shows the current notice."""
+
+from PySide6.QtWidgets import QProgressBar, QPushButton, QToolButton, QWidget
+
+from ..state.notices import Notices
+from .widgets import plain_label, row, ticker
+
+
+class NoticeBar(QWidget):
+    def __init__(self, notices: Notices) -> None:
+        super().__init__()
+        self._notices = notices
+        self.text, self.button = plain_label(wrap=True), QPushButton()
+        self._progress = QProgressBar(textVisible=False)
+        self._progress.setFixedSize(120, 8)
+        self._dismiss = QToolButton(autoRaise=True)
+        self._dismiss.setText("✕")
+        self._dismiss.setToolTip("Dismiss")
+        self.setLayout(row((self.text, 1), self._progress, self.button, self._dismiss, margin=6))
+        self._timer = ticker(self, 100, self._show)
+        self.button.clicked.connect(lambda: notices.current and notices.current.act())
+        self._dismiss.clicked.connect(notices.dismiss)
+        notices.changed.connect(self._show)
+        self.hide()
+
+    def _show(self) -> None:
+        notice = self._notices.current
+        self.setVisible(notice is not None)
+        self._timer.stop()
+        if notice is None:
+            return
+        self.text.setText(notice.text)
+        self.button.setText(notice.button)
+        self.button.setVisible(bool(notice.button))
+        self._progress.setVisible(notice.progress is not None)
+        self._dismiss.setVisible(notice.progress is None)
+        if notice.progress:
+            share = notice.progress()
+            self._progress.setMaximum(0 if share is None else 100)
+            self._progress.setValue(round(100 * (share or 0)))
+            self._timer.start()

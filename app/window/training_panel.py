@@ -1,0 +1,161 @@
+"""The panel that follows a run: speed, learning rate, timeline and plots."""
+
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QLineEdit, QPushButton, QSlider, QWidget
+
+from ...engine import InputError, Scores
+from ...engine.analysis.metrics import always_neutral
+from ...engine.training.timeline import Frame
+from ..state.session import Session
+from ..state.training import PACES
+from .appearance import Appearance
+from .widgets import column, parse_number, plain_label, row, ticker
+
+if TYPE_CHECKING:
+    from .plots import Figures, Plot
+
+# One plot is redrawn at a time, so that together they never hold up the tree.
+_PLOT_TURN_MS = 70
+_PLOT_COUNT = 5
+
+
+class TrainingPanel(QWidget):
+    def __init__(self, session: Session, appearance: Appearance) -> None:
+        super().__init__()
+        self._session, self._training, self._appearance = session, session.training, appearance
+        self.plots: list[Plot] = []
+        self._baseline: Scores | None = None
+        self._frames: tuple[Frame, ...] = ()
+        self._turn = self._turns_owed = 0
+        self.pace = QSlider(Qt.Orientation.Horizontal)
+        self.pace.setMaximum(len(PACES) - 1)
+        self.pace.setPageStep(1)
+        self.pace.setToolTip("Slow the run down to watch it")
+        self.pace.setFixedWidth(110)
+        self._pace_text, self._position_text = plain_label(faint=True), plain_label(faint=True)
+        self._pace_text.setFixedWidth(self.fontMetrics().horizontalAdvance("500 batches/s "))
+        self._position_text.setFixedWidth(self.fontMetrics().horizontalAdvance("step 000,000 "))
+        self.rate = QLineEdit()
+        self.rate.setToolTip("Type a new learning rate and press Enter; it applies from the next batch")
+        self.rate.setFixedWidth(64)
+        self.timeline = QSlider(Qt.Orientation.Horizontal)
+        self.timeline.setToolTip("Show the model as it was earlier in the run; training goes on meanwhile")
+        self.present = QPushButton("Latest")
+        self.present.setToolTip("Return to the latest weights")
+        self._hint = plain_label("Press Train to see loss, accuracy and gradients here.", faint=True)
+        self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._plot_row = row(self._hint)
+        controls = row(
+            *(plain_label("Speed"), self.pace, self._pace_text, plain_label("Learning rate"), self.rate),
+            *(plain_label("  Timeline"), (self.timeline, 1), self._position_text, self.present),
+        )
+        layout = column(controls, self._plot_row, margin=4, spacing=4)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+        self._timer = ticker(self, _PLOT_TURN_MS, self._draw_next)
+        self.pace.valueChanged.connect(self._choose_pace)
+        self.rate.editingFinished.connect(self._choose_rate)
+        self.timeline.valueChanged.connect(self._rewind)
+        self.present.clicked.connect(lambda: self._training.rewind(None))
+        self._training.started.connect(self._reset)
+        self._training.changed.connect(self._show_controls)
+        self._training.advanced.connect(lambda *_: self._show_timeline())
+        session.focus.changed.connect(self._owe_redraw)
+        appearance.changed.connect(self._reset)
+        self._show_controls()
+
+    def sizeHint(self) -> QSize:
+        return QSize(900, 185)
+
+    def figures(self) -> "Figures | None":
+        training = self._training
+        if not (training.run and training.snapshot):
+            return None
+        from .plots import Figures
+
+        plan = training.run.plan
+        self._baseline = self._baseline or always_neutral(plan.dev)
+        cursor = training.rewound.step / plan.steps_per_epoch if training.rewound else None
+        inspection = self._session.focus.inspection
+        return Figures(training.snapshot.curves, plan.settings.epochs, self._baseline, cursor, inspection)
+
+    def export(self, path: Path) -> None:
+        from .plots import export_plots
+
+        if figures := self.figures():
+            export_plots(path, figures, self._appearance.theme)
+
+    def _reset(self) -> None:
+        for plot in self.plots:
+            self._plot_row.removeWidget(plot)
+            plot.deleteLater()
+        self.plots, self._baseline, self._turn = [], None, 0
+        self._owe_redraw()
+
+    def _owe_redraw(self) -> None:
+        self._turns_owed = 0 if self._training.run is None else _PLOT_COUNT
+        if self._turns_owed and not self._timer.isActive():
+            self._timer.start()
+
+    def _draw_next(self) -> None:
+        if not self._turns_owed:
+            self._timer.stop()
+        elif self.isVisible() and (figures := self.figures()):
+            from .plots import PLOTS
+
+            if self._turn == len(self.plots):
+                self._hint.hide()
+                self.plots.append(PLOTS[self._turn](self._appearance.theme))
+                self._plot_row.addWidget(self.plots[-1], 1)
+            self.plots[self._turn].draw(figures)
+            self._turn, self._turns_owed = (self._turn + 1) % len(PLOTS), self._turns_owed - 1
+
+    def _show_controls(self) -> None:
+        training = self._training
+        self.pace.setValue(PACES.index(training.pace))
+        self._pace_text.setText("full speed" if math.isinf(training.pace) else f"{training.pace:g} batches/s")
+        self.rate.setEnabled(training.active)
+        self.present.setEnabled(training.rewound is not None)
+        self._show_timeline()
+
+    def _show_timeline(self) -> None:
+        training, snapshot = self._training, self._training.snapshot
+        self.timeline.setEnabled(snapshot is not None)
+        if snapshot is None:
+            return
+        if not self.rate.isModified():
+            self.rate.setText(f"{snapshot.learning_rate:g}")
+        step = training.rewound.step if training.rewound else snapshot.step
+        self._position_text.setText(f"step {step:,}")
+        if not self.timeline.isSliderDown():
+            # The slider counts frames, with one place after the last for the present.
+            steps = [frame.step for frame in snapshot.frames]
+            place = sum(earlier < step for earlier in steps) if training.rewound else len(steps)
+            self._frames = snapshot.frames
+            self.timeline.blockSignals(True)
+            self.timeline.setMaximum(len(steps))
+            self.timeline.setValue(place)
+            self.timeline.blockSignals(False)
+        self._owe_redraw()
+
+    def _choose_pace(self, place: int) -> None:
+        if PACES[place] != self._training.pace:
+            self._training.set_pace(PACES[place])
+
+    def _choose_rate(self) -> None:
+        typed, run = self.rate.isModified(), self._training.run
+        self.rate.setModified(False)
+        if typed and run:
+            try:
+                run.set_learning_rate(parse_number(self.rate.text()))
+            except InputError as error:
+                self._session.failed.emit(error)
+                self._show_timeline()
+
+    def _rewind(self, place: int) -> None:
+        self._training.rewind(self._frames[place] if place < len(self._frames) else None)

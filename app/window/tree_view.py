@@ -1,0 +1,170 @@
+"""The tree in the middle of the window."""
+
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QApplication, QToolTip, QWidget
+
+from ...engine.treebank.scales import class_names
+from ..drawing.colouring import Colouring, colour_tree
+from ..drawing.geometry import Outline
+from ..drawing.marks import LEGEND_ROW, draw_legend
+from ..drawing.tree_picture import TreePicture, outline_of
+from ..state.focus import Focus
+from .appearance import Appearance
+from .widgets import tooltip
+
+ZOOM_STEP = 1.25
+_LEGEND_ON_ONE_ROW = 700  # pixels of width
+
+
+class TreeView(QWidget):
+    """Zooming lays the tree out again in a larger space, so words stay sharp and turn upright once they fit."""
+
+    def __init__(self, focus: Focus, appearance: Appearance) -> None:
+        super().__init__()
+        self._focus, self._appearance = focus, appearance
+        self.zoom = 1.0
+        self._corner = QPointF()  # of the view, within the zoomed space
+        self._outline: Outline | None = None
+        self._picture: TreePicture | None = None
+        self._picture_size = (0.0, 0.0)
+        self._pressed: QPointF | None = None
+        self._dragging = False
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setAccessibleName("Parse tree")
+        focus.tree_changed.connect(self.fit)
+        focus.changed.connect(self.update)
+        appearance.changed.connect(self.update)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(320, 200)
+
+    def picture(self) -> TreePicture | None:
+        tree, folded = self._focus.tree, self._focus.folded
+        if tree is None:
+            return None
+        if self._outline is None or self._outline.tree is not tree or self._outline.folded != folded:
+            self._outline, self._picture = outline_of(tree, folded), None
+        size = (self.width() * self.zoom, self._stage_height() * self.zoom)
+        if self._picture is None or size != self._picture_size:
+            self._picture, self._picture_size = TreePicture(self._outline, *size), size
+            self._pan_to(self._corner)
+        return self._picture
+
+    def position_of(self, node: int) -> QPoint:
+        picture = self.picture()
+        return (picture.centre(node) - self._corner).toPoint() if picture else QPoint()
+
+    def fit(self) -> None:
+        self.zoom, self._corner = 1.0, QPointF()
+        self.update()
+
+    def zoom_by(self, factor: float, anchor: QPointF | None = None) -> None:
+        """Keeps `anchor` where it is; by default, the selected node."""
+        if self.picture() is None or self._outline is None:
+            return
+        anchor = QPointF(self.position_of(self._focus.selected)) if anchor is None else anchor
+        width, height = self._outline.natural_size
+        closest = max(1.5, 1.5 * width / self.width(), height / self._stage_height())
+        before, self.zoom = self.zoom, min(max(self.zoom * factor, 1.0), closest)
+        self._pan_to((self._corner + anchor) * (self.zoom / before) - anchor)
+
+    def describe(self, node: int) -> str:
+        tree, inspection = self._focus.tree, self._focus.inspection
+        if tree is None:
+            return ""
+        lines = [tree.short_phrase(node, 60)]
+        if inspection:
+            shares = inspection.probabilities[node]
+            lines.append(f"Predicted: {class_names(len(shares))[int(shares.argmax())]}, {shares.max():.0%}")
+        if tree.labels[node] >= 0:
+            lines.append(f"Gold: {class_names(self._focus.gold_classes)[tree.labels[node]]}")
+        return "\n".join(lines)
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        theme, picture = self._appearance.theme, self.picture()
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(theme.paper))
+            if picture is None:
+                painter.setPen(QColor(theme.faint_ink))
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "Open a treebank, or drop one here.")
+                return
+            colouring = self._colouring(picture)
+            view = QRectF(self._corner.x(), self._corner.y(), self.width(), self._stage_height())
+            painter.translate(-self._corner)
+            picture.paint(painter, view, colouring, theme, self._focus.selected)
+            painter.resetTransform()
+            painter.translate(0, self._stage_height())
+            painter.fillRect(self.rect(), QColor(theme.paper))
+            draw_legend(painter, colouring.legend, colouring.flow is not None, self.width(), theme)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
+            node = self._node_at(QPointF(event.pos()))
+            QToolTip.showText(event.globalPos(), "" if node is None else tooltip(self.describe(node)), self)
+            return True
+        return super().event(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed, self._dragging = event.position(), False
+        if (node := self._node_at(event.position())) is not None:
+            self._focus.select(node)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._pressed is not None:
+            moved = event.position() - self._pressed
+            self._dragging |= moved.manhattanLength() >= QApplication.startDragDistance()
+            if self._dragging:
+                self._pressed = event.position()
+                self.setCursor(Qt.CursorShape.ClosedHandCursor)
+                self._pan_to(self._corner - moved)
+
+    def mouseReleaseEvent(self, _event: QMouseEvent) -> None:
+        self._pressed = None
+        self.unsetCursor()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if (node := self._node_at(event.position())) is None:
+            self.fit()
+        else:
+            self._focus.select(node)
+            self._focus.toggle_fold()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self._pan_to(self._corner - QPointF(event.angleDelta().x() / 2, 0))
+        self.zoom_by(ZOOM_STEP ** (event.angleDelta().y() / 120), event.position())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        focus = self._focus
+        match event.key():
+            case Qt.Key.Key_Up:
+                focus.climb()
+            case Qt.Key.Key_Down:
+                focus.descend()
+            case Qt.Key.Key_Left:
+                focus.move_across(-1)
+            case Qt.Key.Key_Right:
+                focus.move_across(1)
+            case _:
+                super().keyPressEvent(event)
+                return
+        at = self.position_of(focus.selected)
+        inside = QPoint(min(max(at.x(), 40), self.width() - 40), min(max(at.y(), 40), self._stage_height() - 60))
+        self._pan_to(self._corner + QPointF(at - inside))
+
+    def _colouring(self, picture: TreePicture) -> Colouring:
+        focus = self._focus
+        return colour_tree(focus.colouring, picture.tree, focus.gold_classes, focus.inspection, self._appearance.theme)
+
+    def _stage_height(self) -> int:
+        return self.height() - LEGEND_ROW * (1 if self.width() >= _LEGEND_ON_ONE_ROW else 2) - 4
+
+    def _pan_to(self, corner: QPointF) -> None:
+        spare_x, spare_y = self.width() * (self.zoom - 1), self._stage_height() * (self.zoom - 1)
+        self._corner = QPointF(min(max(corner.x(), 0), spare_x), min(max(corner.y(), 0), spare_y))
+        self.update()
+
+    def _node_at(self, position: QPointF) -> int | None:
+        picture, point = self.picture(), position + self._corner
+        return picture.geometry.node_at(point.x(), point.y()) if picture else None

@@ -1,0 +1,70 @@
+"""Small pieces that several panels need."""
+
+import html
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QBoxLayout, QComboBox, QHBoxLayout, QLabel, QLayout, QVBoxLayout, QWidget
+
+from ...engine.errors import InputError, quoted
+
+
+def tooltip(text: str) -> str:
+    """Qt guesses whether a tooltip is rich text, so a word such as <slow> must be escaped and the guess forced."""
+    return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>"
+
+
+def plain_label(text: str = "", faint: bool = False, wrap: bool = False) -> QLabel:
+    label = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    if faint:
+        label.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+    return label
+
+
+def parse_number(text: str) -> float:
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        raise InputError(f"{quoted(text)} is not a number") from None
+
+
+def offer(box: QComboBox, options: Mapping[Any, str], chosen: object) -> None:
+    """Makes the box show these options, leaving it alone where it already does, since it may be open."""
+    if [(box.itemData(index), box.itemText(index)) for index in range(box.count())] != list(options.items()):
+        box.clear()
+        for key, title in options.items():
+            box.addItem(title, key)
+    box.setCurrentIndex(list(options).index(chosen) if chosen in options else -1)
+
+
+def ticker(parent: QWidget, milliseconds: int, tick: Callable[[], object]) -> QTimer:
+    """Not yet started."""
+    timer = QTimer(parent, interval=milliseconds)
+    timer.timeout.connect(tick)
+    return timer
+
+
+def row(*parts: QWidget | QLayout | tuple[QWidget, int], margin: int = 0) -> QBoxLayout:
+    return _fill(QHBoxLayout(), parts, margin, 6)
+
+
+def column(*parts: QWidget | QLayout | tuple[QWidget, int], margin: int = 0, spacing: int = 6) -> QBoxLayout:
+    return _fill(QVBoxLayout(), parts, margin, spacing)
+
+
+def _fill(
+    layout: QBoxLayout, parts: tuple[QWidget | QLayout | tuple[QWidget, int], ...], margin: int, spacing: int
+) -> QBoxLayout:
+    """A part may come with a stretch factor."""
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(spacing)
+    for part in parts:
+        if isinstance(part, QLayout):
+            layout.addLayout(part)
+        elif isinstance(part, tuple):
+            layout.addWidget(*part)
+        else:
+            layout.addWidget(part)
+    return layout

@@ -1,0 +1,40 @@
+"""Getting the compiled kernels ready, and what the app may know of devices."""
+
+import subprocess
+import threading
+
+from ..kernels.cpu.cache import cache_folder, compiled_marker, start_compiler
+from ..kernels.devices import DEVICES, Device, choose_device, default_threads
+
+__all__ = [
+    "DEVICES",
+    "Device",
+    "cache_folder",
+    "choose_device",
+    "compile_aside",
+    "default_threads",
+    "kernels_compiled",
+    "load_kernels",
+]
+
+
+def kernels_compiled() -> bool:
+    return compiled_marker().exists()
+
+
+def load_kernels() -> None:
+    """Compiles them first if need be, which takes seconds and slows every other thread."""
+    from ..kernels.cpu.warm_up import warm_up
+
+    warm_up()
+
+
+def compile_aside(cancelled: threading.Event) -> None:
+    """Waits while another process compiles. If it fails, `load_kernels` will meet the same fault and report it."""
+    with start_compiler() as compiler:
+        while compiler.returncode is None:
+            try:
+                compiler.wait(0.05)
+            except subprocess.TimeoutExpired:
+                if cancelled.is_set():
+                    compiler.kill()
