@@ -40,10 +40,13 @@ class Geometry:
         """A word counts as its node."""
         if self.baseline <= y <= self.baseline + self.font_pixels * (LONGEST_SLANTED_WORD if self.slanted else 1.6):
             x += self.slanted * (y - self.baseline) / math.tan(math.radians(SLANT_DEGREES))
-            nearest = min(self.words, key=lambda node: abs(self.x[node] - x))
-            return nearest if abs(self.x[nearest] - x) < 3 * self.font_pixels else None
-        distances = np.hypot(self.x[self.shown] - x, self.y[self.shown] - y)
-        return int(self.shown[distances.argmin()]) if distances.min() <= self.radius + 4 else None
+            word = min(self.words, key=lambda node: abs(self.x[node] - x))
+            return word if abs(self.x[word] - x) < 3 * self.font_pixels else None
+        node = self.nearest(x, y)
+        return node if math.hypot(self.x[node] - x, self.y[node] - y) <= self.radius + 4 else None
+
+    def nearest(self, x: float, y: float) -> int:
+        return int(self.shown[np.hypot(self.x[self.shown] - x, self.y[self.shown] - y).argmin()])
 
 
 class Outline:

@@ -1,5 +1,7 @@
 """The drawn part of the inspector: a node's class probabilities, its vectors, and its cell term by term."""
 
+import math
+
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QImage, QPainter, QPaintEvent
@@ -20,6 +22,10 @@ _MOST_CLASSES = 11
 _LEFT, _RIGHT = (
     Qt.AlignmentFlag.AlignVCenter | side for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
 )
+
+
+def _norm(vector: Vector) -> float:
+    return math.hypot(*vector.tolist())
 
 
 class NodeSheet(QWidget):
@@ -105,11 +111,11 @@ class NodeSheet(QWidget):
                 painter.drawText(track.adjusted(0, -3, -2, 3), _RIGHT, "gold")
 
     def _strip(self, painter: QPainter, name: str, vector: Vector, height: int, full: float | None) -> None:
-        self._line(painter, name, f"{np.linalg.norm(vector):.3g}")
+        self._line(painter, name, f"{_norm(vector):.3g}")
         self._cells(painter, name, vector, height, full)
 
     def _term(self, painter: QPainter, term: Term) -> None:
-        self._line(painter, term.name, f"{np.linalg.norm(term.value):.2g} · {np.linalg.norm(term.gradient):.2g}")
+        self._line(painter, term.name, f"{_norm(term.value):.2g} · {_norm(term.gradient):.2g}")
         self._cells(painter, term.name, term.value, 10, 1.0)
         self._y += 1
         self._cells(painter, f"gradient of {term.name}", term.gradient, 5, None)

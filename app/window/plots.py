@@ -58,6 +58,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             axis.enableAutoSIPrefix(False)
             axis.setLabel(label, color=QColor(theme.faint_ink).name(), **{"font-size": "10px"})
         axes["left"].setWidth(48 if self.log else 40)
+        axes["bottom"].setHeight(30)
         axes["left"].setLogMode(self.log)
         self.cursor_line = pg.InfiniteLine(pen=pg.mkPen(QColor(theme.accent), style=Qt.PenStyle.DashLine))
         self.cursor_line.hide()
@@ -114,7 +115,7 @@ class LossPlot(Plot):
 
 
 class AccuracyPlot(Plot):
-    title_text, y_label = "Dev", "% right"
+    title_text, y_label = "Dev", "accuracy, %"
 
     def draw(self, figures: Figures) -> None:
         epochs, colours = [result.epoch for result in figures.curves.dev], self.theme.series
@@ -174,7 +175,7 @@ def export_plots(path: Path, figures: Figures, theme: Theme) -> None:
             plot.plotItem.layout.activate()
             down, across = divmod(index, _EXPORT_COLUMNS)
             cell = QRectF(across * plot.width(), down * plot.height(), plot.width(), plot.height())
-            plot.render(painter, cell, QRect(0, 0, plot.width(), plot.height()))
+            plot.render(painter, cell.adjusted(12, 8, -12, -8), QRect(0, 0, plot.width(), plot.height()))
             plot.deleteLater()
 
     rows = math.ceil(len(PLOTS) / _EXPORT_COLUMNS)

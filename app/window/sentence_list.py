@@ -71,6 +71,7 @@ class _RowPainter(QStyledItemDelegate):
         if option.state & QStyle.StateFlag.State_Selected:
             tint = QColor(theme.accent)
             tint.setAlpha(50)
+            painter.fillRect(box, QColor(theme.paper))
             painter.fillRect(box, tint)
         painter.setPen(QColor(theme.ink))
         text = self._sentences.corpus.texts[tree][:_MOST_CHARACTERS]

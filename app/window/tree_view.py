@@ -62,13 +62,17 @@ class TreeView(QWidget):
 
     def zoom_by(self, factor: float, anchor: QPointF | None = None) -> None:
         """Keeps `anchor` where it is; by default, the selected node."""
-        if self.picture() is None or self._outline is None:
+        if (picture := self.picture()) is None or self._outline is None:
             return
-        anchor = QPointF(self.position_of(self._focus.selected)) if anchor is None else anchor
+        anchor = picture.centre(self._focus.selected) - self._corner if anchor is None else anchor
+        # A new layout is not the old one enlarged, so the view is pinned to a node rather than to a point.
+        node = picture.geometry.nearest(anchor.x() + self._corner.x(), anchor.y() + self._corner.y())
+        from_node = anchor + self._corner - picture.centre(node)
         width, height = self._outline.natural_size
         closest = max(1.5, 1.5 * width / self.width(), height / self._stage_height())
         before, self.zoom = self.zoom, min(max(self.zoom * factor, 1.0), closest)
-        self._pan_to((self._corner + anchor) * (self.zoom / before) - anchor)
+        if picture := self.picture():
+            self._pan_to(picture.centre(node) + from_node * (self.zoom / before) - anchor)
 
     def describe(self, node: int) -> str:
         tree, inspection = self._focus.tree, self._focus.inspection

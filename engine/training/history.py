@@ -10,7 +10,7 @@ from ...kernels.executor import StepFigures
 from ...kernels.graph import Floats
 from ..analysis.metrics import Scores
 
-MOST_POINTS = 400
+MOST_POINTS = 200
 _STEPS, _EPOCH, _LOSS, _CLIPPED, _NORMS = range(5)
 
 

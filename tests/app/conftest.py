@@ -1,0 +1,60 @@
+import pytest
+from PySide6.QtWidgets import QFileDialog
+
+from sentree.app.window import dialogs
+from sentree.app.window.main_window import MainWindow
+
+
+@pytest.fixture
+def answers(monkeypatch):
+    """What the user says when asked about an unsaved model, and the names they were asked about."""
+
+    class Answers:
+        reply = dialogs.Button.Discard
+
+        def __init__(self):
+            self.asked = []
+
+        def __call__(self, _parent, name, several):
+            self.asked.append(name)
+            return self.reply
+
+    monkeypatch.setattr(dialogs, "ask_to_save", Answers())
+    return dialogs.ask_to_save
+
+
+@pytest.fixture
+def save_as(monkeypatch):
+    def save_as(path):
+        monkeypatch.setattr(QFileDialog, "exec", lambda _: path is not None)
+        monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _: [str(path)])
+
+    return save_as
+
+
+@pytest.fixture
+def launch(qtbot, answers):
+    windows = []
+
+    def launch(path=None, ready=True):
+        window = MainWindow()
+        windows.append(window)
+        window.showNormal()
+        window.resize(1366, 768)
+        window.activateWindow()
+        window.session.start(path and str(path))
+        qtbot.waitUntil(
+            lambda: bool(window.session.focus.inspection if ready else window.session.focus.tree), timeout=120_000
+        )
+        return window
+
+    yield launch
+    answers.reply = dialogs.Button.Discard
+    for window in windows:
+        window.close()
+        window.deleteLater()
+
+
+@pytest.fixture
+def window(launch):
+    return launch()

@@ -1,0 +1,142 @@
+import csv
+import io
+import json
+import os
+import signal
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from support.server import serving
+from support.waiting import until
+
+from sentree.app.cli.main import main
+from sentree.engine import evaluate, inspect, load_model, parse_trees
+
+TREES = "(3 (1 not) (-1 bad))\n(1 (1 <slow>) (2 (2 &) (2 =1\\/2)))\n"
+SENTREE = [sys.executable, "-c", "import sys; from sentree.app.cli.main import main; sys.exit(main())"]
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "trees.txt").write_text(TREES)
+
+    def run(*arguments, status=0):
+        assert main([str(argument) for argument in arguments]) == status
+        return capsys.readouterr()
+
+    return run
+
+
+def test_train_then_eval_agree_with_the_api(run, sample, tmp_path):
+    trained = run("train", "sample", "--out", "m.safetensors", "--epochs", 3, "--dim", 6, "--seed", 4)
+    assert trained.out == "m.safetensors\n"
+    assert "Epoch 3/3" in trained.err
+    assert not list(tmp_path.glob("*.checkpoint"))
+    figures = json.loads(run("eval", "sample", "--model", "m.safetensors", "--json").out)
+    for name, accuracy in evaluate(load_model("m.safetensors"), sample.split("test"))._asdict().items():
+        assert (figures[name], figures["counts"][name]) == (accuracy.percent, accuracy._asdict())
+    assert "of 220" in run("eval", "sample", "--split", "train").out
+
+
+def test_predict_jsonl_with_states(run, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(TREES.encode())))
+    first, second = map(json.loads, run("predict", "-", "--format", "jsonl", "--states").out.splitlines())
+    expected = inspect(load_model(), parse_trees(TREES)[0])
+    assert second["tokens"] == ["<slow>", "&", "=1/2"]
+    assert [(node["span"], node["gold"]) for node in first["nodes"]] == [([0, 1], 1), ([1, 2], None), ([0, 2], 3)]
+    assert first["label"] == first["nodes"][-1]["label"] == expected.label
+    for key, array in (("probabilities", "probabilities"), ("activation", "activations"), ("gradient", "gradients")):
+        np.testing.assert_allclose([node[key] for node in first["nodes"]], getattr(expected, array), atol=1e-5)
+
+
+def test_predict_formats_tell_the_same_labels(run):
+    labels = load_model().predict(parse_trees(TREES)).labels.tolist()
+    assert parse_trees(run("predict", "trees.txt", "--format", "ptb").out).labels.tolist() == labels
+    rows = list(csv.DictReader(io.StringIO(run("predict", "trees.txt", "--format", "csv").out)))
+    assert [int(row["label"]) for row in rows] == labels
+    assert rows[5]["phrase"] == "'=1/2"
+    assert run("predict", "trees.txt").out.splitlines()[0].endswith("  not bad")
+    assert run("convert", "trees.txt").out == TREES
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("train bad.txt --out m", "bad.txt, line 2: unbalanced"),
+        ("train empty.txt --out m", "empty.txt, line 1: empty"),
+        ("train trees.txt --out nowhere/m", "nowhere/m: cannot write here"),
+        ("train trees.txt --out m --batch 0", "batch must be"),
+        ("eval trees.txt --model trees.txt", "trees.txt: not a Sentree model"),
+        ("eval trees.txt --threads 0", "threads must be"),
+        ("predict gone.txt", "gone.txt: No such file"),
+        ("render trees.txt --out m.gif", "must end in .svg"),
+        ("render trees.txt --out m.svg --tree 3", "from 1 to 2"),
+        ("trian", "no such file, folder or command"),
+    ],
+)
+def test_bad_input_exits_with_2_and_harms_nothing(run, tmp_path, qapp, arguments, message):
+    for name, text in {"bad.txt": "(2 a)\n(2 (2 a) (2 b)\n", "empty.txt": "", "m": "precious"}.items():
+        (tmp_path / name).write_text(text)
+    output = run(*arguments.split(), status=2)
+    assert (message in output.err, output.out) == (True, "")
+    assert (tmp_path / "m").read_text() == "precious"
+
+
+def test_a_diverged_run_does_not_replace_an_earlier_model(run, tmp_path):
+    (tmp_path / "m.safetensors").write_text("precious")
+    output = run("train", "sample", "--out", "m.safetensors", "--optimizer", "sgd", "--learning-rate", 1e9, status=1)
+    assert "diverged" in output.err
+    assert (tmp_path / "m.safetensors").read_text() == "precious"
+    assert load_model("m.last-good.safetensors").classes == 5
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
+@pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
+def test_an_interrupted_command_resumes_to_the_same_bytes(run, tmp_path, how):
+    options = ["train", "sample", "--epochs", "60", "--dim", "6", "--device", "cpu"]
+    # Slowed down so that the signal always finds it mid-run.
+    slowed = "import functools, sentree.engine.training.blocking as b; "
+    slowed += "b.TrainingRun = functools.partial(b.TrainingRun, pace=20); "
+    with subprocess.Popen([*SENTREE[:2], slowed + SENTREE[2], *options, "--out", "cut"], stderr=subprocess.PIPE) as cut:
+        until((tmp_path / "cut.checkpoint").exists)
+        cut.send_signal(getattr(signal, how))
+        assert b"Traceback" not in cut.communicate()[1]
+    assert not (tmp_path / "cut").exists()
+    again = options if how == "SIGKILL" else ["train", "sample", "--resume", "--device", "cpu"]
+    assert b"Resuming" in subprocess.run([*SENTREE, *again, "--out", "cut"], capture_output=True, check=True).stderr
+    run(*options, "--out", "whole")
+    assert (tmp_path / "cut").read_bytes() == (tmp_path / "whole").read_bytes()
+
+
+def test_render_keeps_words_as_text(run, tmp_path, qapp):
+    run("render", "trees.txt", "--tree", 2, "--out", "tree.svg")
+    texts = {element.text for element in ElementTree.parse(tmp_path / "tree.svg").iterfind(".//{*}text")}
+    assert {"<slow>", "&", "=1/2", "Prediction"} <= texts
+    for suffix, magic in ((".png", b"\x89PNG"), (".pdf", b"%PDF")):
+        run("render", "(3 Splendid)", "--out", f"tree{suffix}", "--colour", "gradient", "--theme", "dark")
+        assert (tmp_path / f"tree{suffix}").read_bytes().startswith(magic)
+
+
+def test_download_then_doctor(run, sst_folder):
+    assert "not downloaded" in run("doctor").out
+    with serving((sst_folder / "trainDevTestTrees_PTB.zip").read_bytes()) as url:
+        path = run("download", "--url", url).out.strip()
+    assert path in run("doctor").out
+    assert json.loads(run("eval", "sst", "--json").out)["trees"] == 2210
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+@pytest.mark.parametrize(
+    ("prelude", "advice"),
+    [("", "There is no display"), ("import sys; sys.modules['PySide6.QtWidgets'] = None; ", "apt install libegl1")],
+)
+def test_without_a_display_or_qt_it_says_what_works(prelude, advice):
+    bare = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")}
+    ended = subprocess.run([*SENTREE[:2], prelude + SENTREE[2]], env=bare, capture_output=True, text=True)
+    assert ended.returncode == 1
+    assert advice in ended.stderr
+    assert "sentree download, train, eval" in ended.stderr

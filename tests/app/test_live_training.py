@@ -1,0 +1,147 @@
+import threading
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QAbstractSlider
+
+from sentree.app.state.training import PACES
+from sentree.app.window.dialogs import Button
+from sentree.app.window.settings_dialog import SettingsDialog
+from sentree.engine import inspect, load_model, train
+
+SMALL = {"dim": 8, "epochs": 4, "threads": 2}
+
+
+@pytest.fixture
+def press(qtbot):
+    def press(window, title):
+        action = window.menus.by_title[title]
+        qtbot.waitUntil(action.isEnabled)
+        qtbot.mouseClick(window.tool_bar.widgetForAction(action), Qt.MouseButton.LeftButton)
+
+    return press
+
+
+@pytest.fixture
+def reach(qtbot):
+    def reach(window, step):
+        training = window.session.training
+        qtbot.waitUntil(lambda: bool(training.snapshot and training.snapshot.step >= step), timeout=30_000)
+
+    return reach
+
+
+@pytest.fixture
+def finish(qtbot):
+    def finish(window):
+        window.training_panel.pace.setValue(0)
+        window.training_panel.pace.setValue(len(PACES) - 1)
+        qtbot.waitUntil(lambda: window.status_bar.run.text().startswith("Finished"), timeout=30_000)
+        qtbot.waitUntil(lambda: not window.session.training.busy)
+        return window.session.shelf.current.model
+
+    return finish
+
+
+@pytest.fixture
+def window(window):
+    window.session.training.choices, window.session.training.device = dict(SMALL), "cpu"
+    return window
+
+
+def test_a_live_run_moves_the_tree_and_ends_in_the_apis_model(window, press, reach, finish, qtbot, sample):
+    focus = window.session.focus
+    press(window, "Train")
+    reach(window, 1)
+    before = focus.inspection
+    reach(window, window.session.training.snapshot.step + 2)
+    assert not np.array_equal(focus.inspection.probabilities, before.probabilities)
+    window.sentence_list.move_by(5)
+    qtbot.waitUntil(lambda: focus.inspection is not None)
+    assert focus.inspection.tree == sample[5]
+    model = finish(window)
+    assert np.array_equal(model.weights["V"], train(sample, device="cpu", **SMALL).weights["V"])
+    qtbot.waitUntil(lambda: np.array_equal(focus.inspection.gradients, inspect(model, sample[5]).gradients))
+    panel = window.training_panel
+    qtbot.waitUntil(lambda: len(panel.plots) == 5 and len(panel.plots[0].lines["loss"].yData) == 36)
+    assert set(panel.plots[2].lines) == set(model.weights)
+    assert "all, always neutral" in panel.plots[1].lines
+
+
+def test_step_rate_rewind_pause_and_stop(window, press, reach, qtbot):
+    training, focus, panel = window.session.training, window.session.focus, window.training_panel
+    for step in (1, 2, 3):
+        press(window, "Step")
+        reach(window, step)
+    assert (training.snapshot.step, training.paused) == (3, True)
+    panel.rate.selectAll()
+    qtbot.keyClicks(panel.rate, "0,007\r")
+    qtbot.waitUntil(lambda: training.snapshot.learning_rate == 0.007)
+    latest, first = focus.inspection.probabilities, inspect(training.run.plan.start, focus.tree).probabilities
+    panel.timeline.triggerAction(QAbstractSlider.SliderAction.SliderToMinimum)
+    qtbot.waitUntil(lambda: np.array_equal(focus.inspection.probabilities, first))
+    qtbot.mouseClick(panel.present, Qt.MouseButton.LeftButton)
+    qtbot.waitUntil(lambda: np.array_equal(focus.inspection.probabilities, latest))
+    press(window, "Train")
+    press(window, "Pause")
+    qtbot.waitUntil(lambda: training.paused)
+    press(window, "Stop")
+    qtbot.waitUntil(lambda: not training.active)
+    assert window.status_bar.run.text().startswith("Stopped")
+
+
+def test_closing_mid_run_leaves_no_thread_and_the_next_launch_resumes(
+    window, launch, press, reach, finish, qtbot, sample
+):
+    press(window, "Train")
+    reach(window, 2)
+    assert window.close()
+    assert not [thread for thread in threading.enumerate() if thread.name.startswith("sentree")]
+    again = launch()
+    again.session.training.device = "cpu"
+    assert "was left at step" in again.notice_bar.text.text()
+    qtbot.mouseClick(again.notice_bar.button, Qt.MouseButton.LeftButton)
+    reach(again, 2)
+    assert np.array_equal(finish(again).weights["L"], train(sample, device="cpu", **SMALL).weights["L"])
+    assert again.close()
+    assert again.session.training.resumable() == []
+
+
+def test_an_unsaved_model_is_not_lost_without_asking(window, press, finish, answers, save_as, tmp_path):
+    press(window, "Train")
+    model = finish(window)
+    answers.reply = Button.Cancel
+    assert not window.close()
+    answers.reply = Button.Save
+    for unusable in (None, tmp_path / "missing" / "m.safetensors"):
+        save_as(unusable)
+        assert not window.close()
+    save_as(tmp_path / "m.safetensors")
+    assert window.close()
+    assert answers.asked == ["Run 1: RNTN"] * 4
+    assert np.array_equal(load_model(tmp_path / "m.safetensors").weights["W"], model.weights["W"])
+
+
+def test_the_settings_dialog_checks_as_you_type_and_divergence_is_told(window, qtbot):
+    window.menus.by_title["Settings…"].trigger()
+    dialog = window.findChild(SettingsDialog)
+    qtbot.keyClicks(dialog.fields["batch"], "0")
+    assert ("batch must be" in dialog.problem.text(), dialog.go.isEnabled()) == (True, False)
+    dialog.fields["batch"].clear()
+    qtbot.keyClicks(dialog.fields["learning_rate"], "1e9")
+    qtbot.mouseClick(dialog.go, Qt.MouseButton.LeftButton)
+    qtbot.waitUntil(lambda: "diverged" in window.notice_bar.text.text())
+    assert np.isfinite(window.session.shelf.current.model.weights["V"]).all()
+
+
+def test_plots_export_with_their_titles(window, press, finish, save_as, tmp_path):
+    press(window, "Train")
+    finish(window)
+    for suffix in ("svg", "pdf", "png"):
+        save_as(tmp_path / f"plots.{suffix}")
+        window.menus.by_title["Export plots…"].trigger()
+        assert (tmp_path / f"plots.{suffix}").stat().st_size > 5000
+    texts = {text.text.strip() for text in ElementTree.parse(tmp_path / "plots.svg").iterfind(".//{*}text")}
+    assert {"Training loss", "Gradient by depth", "epoch"} <= texts
