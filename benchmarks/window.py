@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import pairwise
 
 TICK_MS = 5
 
@@ -57,7 +58,7 @@ class Probe:
 
     def delays(self, since):
         ticks = [tick for tick in self.ticks if tick >= since]
-        late = sorted(1000 * (after - before) - TICK_MS for before, after in zip(ticks, ticks[1:], strict=False))
+        late = sorted(1000 * (after - before) - TICK_MS for before, after in pairwise(ticks))
         return f"event-loop delay p99 {late[len(late) * 99 // 100]:.0f} ms, worst {late[-1]:.0f} ms"
 
 

@@ -30,7 +30,7 @@ def _program(settings: Settings, words: int, classes: int) -> Program:
 
 
 def _initial(parameter: Parameter, rng: np.random.Generator) -> NDArray[Any]:
-    spread = {"L": 0.01, "W": 0.02, "V": 0.005, "Ws": 0.2}.get(parameter.name, 0.0)
+    spread = {"L": 0.01, "W": 0.02, "V": 0.005, "Ws": 0.5}.get(parameter.name, 0.0)
     weights = rng.normal(0, spread, parameter.shape)
     if parameter.name == "W":
         # A phrase starts as the mean of its children, so that words reach the root from the first step.
@@ -50,9 +50,9 @@ RNTN = Architecture(
     program=_program,
     graph=tree_graph,
     initial=_initial,
-    defaults={"dim": 30, "epochs": 14, "batch": 25, "l2": 0.02, "clip": 50.0, "dropout": 0.5, "root_weight": 2.0},
+    defaults={"dim": 30, "epochs": 20, "batch": 25, "l2": 0.03, "clip": 50.0, "dropout": 0.45, "root_weight": 2.0},
     learning_rates={"adagrad": 0.02, "sgd": 0.01, "adam": 0.001},
-    rate_factors={"V": 0.3, "L": 2.5},
+    rate_factors={"V": 0.2, "L": 2.5, "Ws": 2.0},
     decay_factors={"W": 1.0, "V": 1.0},
     check=_check,
 )

@@ -15,7 +15,7 @@ from ..models.vocabulary import UNKNOWN, Vocabulary
 from ..treebank.trees import UNLABELLED, Treebank
 
 HELD_OUT_SHARE = 10  # one tree in this many
-_FORGETFULNESS = 0.25  # a word seen n times is trained as the unknown word with the chance this / (this + n)
+_FORGETFULNESS = 0.5  # a word seen n times is trained as the unknown word with the chance this / (this + n)
 _SHAPE_SETTINGS = ("arch", "dim", "embed")
 
 

@@ -15,7 +15,7 @@ from .plan import Plan
 
 _AVERAGES_PER_EPOCH = 16
 _AVERAGE_RATE = 0.03
-_EPSILON = {"sgd": 0.0, "adagrad": 1e-6, "adam": 1e-8}
+_EPSILON = {"sgd": 0.0, "adagrad": 1e-3, "adam": 1e-8}
 _HOPELESS = 50  # times the loss of guessing
 
 
