@@ -1,7 +1,7 @@
 """Sentree's Python API: treebanks, models, training and analysis."""
 
 from ..kernels.devices import DeviceError
-from .analysis.inspection import Inspection, LossChoice, inspect
+from .analysis.inspection import Inspection, LossChoice, gradient_flow, inspect
 from .analysis.metrics import Accuracy, Scores, evaluate
 from .errors import InputError, Problem
 from .models.files import load_model, save_model
@@ -36,6 +36,7 @@ __all__ = [
     "download_treebank",
     "evaluate",
     "format_tree",
+    "gradient_flow",
     "inspect",
     "load_model",
     "make_plan",

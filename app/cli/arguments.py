@@ -76,11 +76,18 @@ def _train(parser: ArgumentParser) -> None:
     parser.add_argument("--dev", metavar="FILE", help="trees that choose the best epoch, in place of DATA's own")
     parser.add_argument("--arch", choices=ARCHITECTURES, help="the kind of network (default: rntn)")
     parser.add_argument("--from", dest="start", metavar="MODEL", help="train this model further")
+    parser.add_argument(
+        "--vectors", metavar="SOURCE", help="pretrained words: a GloVe or word2vec text file, or hf:NAME"
+    )
+    parser.add_argument("--fix-vectors", dest="word_rate", action="store_const", const=0.0, help="--word-rate 0")
+    parser.add_argument("--compact", action="store_true", help="store the word vectors in float16")
     parser.add_argument("--resume", action="store_true", help="go on from FILE.checkpoint, with its settings")
     for setting in adjustable():
         flag, about, choices = setting.name.replace("_", "-"), setting.metadata["about"], setting.metadata["choices"]
         if choices:
             parser.add_argument(f"--{flag}", choices=choices, help=about)
+        elif setting.type is bool:
+            parser.add_argument(f"--{flag}", action="store_const", const=True, help=about)
         else:
             whole = setting.type is int
             parser.add_argument(f"--{flag}", type=int if whole else float, metavar="N" if whole else "X", help=about)

@@ -46,7 +46,7 @@ def train_model(options: Namespace) -> None:
     check_writable(out)
     prepare(options.device)
     settings = {setting.name: getattr(options, setting.name) for setting in adjustable()}
-    how = {"start": options.start, "resume": options.resume, "device": options.device, "arch": options.arch}
+    how = {name: getattr(options, name) for name in ("arch", "start", "vectors", "compact", "resume", "device")}
     try:
         train(trees, dev, out=out, progress=reporter, **how, **settings)
     except DivergedError as error:

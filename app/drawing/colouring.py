@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...engine import Inspection, Tree
-from ...engine.analysis.inspection import SATURATED
+from ...engine.analysis.states import SATURATED
 from ...engine.treebank.scales import class_names, class_signs
 from .palette import Colours, Theme, blend
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QHelpEvent, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from ...engine import Inspection
-from ...engine.analysis.inspection import Term, Vector
+from ...engine.analysis.states import Term, Vector
 from ...engine.treebank.scales import class_names, class_signs
 from ..drawing.marks import draw_node, sized_font
 from ..drawing.palette import class_colour, ramp_table

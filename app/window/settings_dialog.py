@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout,
 from ...engine import InputError, Model
 from ...engine.models.architectures import ARCHITECTURES, settings_for
 from ...engine.models.settings import adjustable
-from ...engine.training.plan import settings_after
+from ...engine.training.first_model import settings_after
 from ..state.session import Session
 from .widgets import column, offer, parse_number, plain_label
 

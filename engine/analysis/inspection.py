@@ -1,26 +1,22 @@
-"""The inside of every node of a tree: its vector, its gradient, and each named term of its cell."""
+"""The inside of every node of a tree, for a chosen loss."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...kernels.executor import Executor, Trace
-from ...kernels.graph import Floats, Graph, Ints
-from ...kernels.program import Primitive, Stage
+from ...kernels.graph import Graph, Ints
 from ..errors import InputError
 from ..models.architecture import Lesson
 from ..models.model import Model
 from ..models.predictions import Prediction
 from ..treebank.trees import UNLABELLED, Tree, Treebank
+from .chains import ChainInspection, inspect_chain
+from .states import Amounts, NodeStates
 
-Vector = Floats
-
-SATURATED = 0.9  # beyond this, tanh passes on less than a fifth of the gradient
-_TREES_AT_ONCE = 128
+_NODES_AT_ONCE = 1000
 
 
 @dataclass(frozen=True)
@@ -45,104 +41,65 @@ def default_loss(classes: int, tree: Tree, gold_classes: int) -> LossChoice:
     return LossChoice() if usable else LossChoice("root", classes - 1)
 
 
-class Term(NamedTuple):
-    name: str
-    value: Vector
-    gradient: Vector
+def root_loss(classes: int, tree: Tree, gold_classes: int) -> LossChoice:
+    usable = classes == gold_classes and tree.labels[-1] != UNLABELLED
+    return LossChoice("root", None if usable else classes - 1)
 
 
-class _Pass(NamedTuple):
-    graph: Graph
-    trace: Trace
-
-
-@dataclass(frozen=True, eq=False)
-class Inspection(Prediction):
+class Inspection(Prediction, NodeStates):
     """Arrays have a row for each node, in post-order."""
 
-    activations: Floats
-    gradients: Floats  # of the chosen loss with respect to each node's vector, by every path
-    _pass: _Pass
-    _rows: Ints  # the row of the graph that computes each node
+    def __init__(self, tree: Tree, graph: Graph, trace: Trace, outputs: Ints) -> None:
+        stages, rows = trace.layout.program.stages, graph.links[0, outputs]
+        Prediction.__init__(self, tree, trace.read(stages[-1].state[0], outputs)[0])
+        NodeStates.__init__(self, graph, trace, rows)
+        # Every stage keeps its state at the start of its records, so one stage's column serves for all.
+        self.activations, self.gradients = trace.read(stages[-2].state[0], rows)
+        self.chain: ChainInspection | None = None
 
-    @property
-    def activation_norms(self) -> Floats:
-        return _norms(self.activations)
-
-    @property
-    def gradient_norms(self) -> Floats:
-        return _norms(self.gradients)
-
-    @property
-    def saturation(self) -> NDArray[np.float64]:
-        """The share of each node's units that lie beyond ±SATURATED."""
-        return (np.abs(self.activations) > SATURATED).mean(axis=1)  # type: ignore[no-any-return]
-
-    @cached_property
-    def edge_gradients(self) -> Floats:
-        """The norm of the gradient that comes down to each node from its parent; zero at the root."""
-        graph, trace = self._pass
-        squares = np.zeros(graph.rows, np.float32)
-        for number, stage in enumerate(trace.layout.program.stages):
-            rows = self._rows[graph.stage[self._rows] == number]
-            for value in stage.values:
-                if value.primitive is Primitive.GATHER:
-                    np.add.at(squares, graph.links[value.link, rows], _norms(trace.read(value, rows)[1]) ** 2)
-        return np.sqrt(squares[self._rows])
-
-    def terms(self, node: int) -> list[Term]:
-        """The named values of the node's cell, in the order they are computed."""
-        row, trace = self._rows[node], self._pass.trace
-        return [Term(value.name, *trace.read(value, row)) for value in self._stage(node).values if value.name]
-
-    def slice_shares(self, node: int) -> Vector | None:
-        """For each slice k of a tensor, |xᵀV[k]x| as a share of itself plus the size of what is added to it."""
-        for value in self._stage(node).values:
-            if value.primitive is Primitive.ADD and value.inputs[1].primitive is Primitive.BILINEAR:
-                rest, tensor = (np.abs(self._pass.trace.read(term, self._rows[node])[0]) for term in value.inputs)
-                shares: Floats = tensor / np.maximum(rest + tensor, np.finfo(np.float32).tiny)
-                return shares
-        return None
-
-    def _stage(self, node: int) -> Stage:
-        return self._pass.trace.layout.program.stages[int(self._pass.graph.stage[self._rows[node]])]
+    def gradient_by_depth(self) -> Amounts:
+        """The mean gradient norm of the nodes at each depth."""
+        return np.bincount(self.tree.depths, self.gradient_norms) / np.bincount(self.tree.depths)
 
 
 _ALL_NODES = LossChoice()
 
 
-def inspect(model: Model, tree: Tree, loss: LossChoice = _ALL_NODES, *, device: str = "cpu") -> Inspection:
+def inspect(
+    model: Model, tree: Tree, loss: LossChoice = _ALL_NODES, *, chain: bool = False, device: str = "cpu"
+) -> Inspection:
+    """With `chain`, a recurrent model's steps through the whole sentence are inspected too."""
+    model = model.narrowed(Treebank.of(tree))
     with model.open(device, threads=1) as executor:
-        return inspect_on(executor, model, Treebank.of(tree), loss)[0]
+        return inspect_on(executor, model, tree, loss, chain)
+
+
+def inspect_on(executor: Executor, model: Model, tree: Tree, loss: LossChoice, chain: bool) -> Inspection:
+    """Uses the executor's weights, which in a training run are newer than the model's."""
+    [inspection] = _inspect(executor, model, Treebank.of(tree), loss)
+    if chain:
+        inspection.chain = inspect_chain(executor, model, tree, loss.targets(tree)[-1])
+    return inspection
 
 
 def inspect_each(model: Model, trees: Treebank, *, device: str = "auto") -> Iterator[Inspection]:
     """Inspects many trees in bounded memory, each with the loss of all its labelled nodes."""
     with model.open(device, threads=1) as executor:
-        for first in range(0, len(trees), _TREES_AT_ONCE):
-            yield from inspect_on(executor, model, trees[first : first + _TREES_AT_ONCE], _ALL_NODES)
+        for some in trees.batches(_NODES_AT_ONCE):
+            yield from _inspect(executor, model, some, _ALL_NODES)
 
 
-def inspect_on(executor: Executor, model: Model, trees: Treebank, loss: LossChoice) -> list[Inspection]:
-    """Uses the executor's weights, which in a training run are newer than the model's."""
+def gradient_flow(model: Model, tree: Tree, loss: LossChoice | None = None) -> Amounts:
+    """The gradient's norm 0, 1, 2… steps from the root's loss: levels down a tree, or words back along a chain."""
+    found = inspect(model, tree, loss or root_loss(model.classes, tree, model.classes), chain=True)
+    return found.chain.gradient_by_distance() if found.chain else found.gradient_by_depth()
+
+
+def _inspect(executor: Executor, model: Model, trees: Treebank, loss: LossChoice) -> list[Inspection]:
     listed = list(trees)
     targets = np.array([target for tree in listed for target in loss.targets(tree)], np.int32)
     if targets.max() >= model.classes:
         raise InputError(f"the label {targets.max()} is out of range for a model with {model.classes} classes")
-    graph = model.graph(trees, Lesson(targets))
-    trace = executor.trace(graph)
-    stages, outputs = trace.layout.program.stages, np.arange(graph.first_output, graph.rows)
-    probabilities, _ = trace.read(stages[-1].state[0], outputs)
-    rows = graph.links[0, outputs]
-    # Every stage keeps its state at the start of its records, so one stage's column serves for all.
-    activations, gradients = trace.read(stages[-2].state[0], rows)
-    nodes = [trees.nodes_of(index) for index in range(len(trees))]
-    return [
-        Inspection(tree, probabilities[own], activations[own], gradients[own], _Pass(graph, trace), rows[own])
-        for tree, own in zip(listed, nodes, strict=True)
-    ]
-
-
-def _norms(vectors: Floats) -> Floats:
-    # In float32 the squares of a vanishing gradient underflow long before the gradient does.
-    return np.linalg.norm(vectors.astype(np.float64), axis=-1).astype(np.float32)  # type: ignore[no-any-return]
+    graph = model.graph(trees, Lesson(targets, apart=True))
+    trace, outputs = executor.trace(graph), np.arange(graph.first_output, graph.rows, dtype=np.int32)
+    return [Inspection(tree, graph, trace, outputs[trees.nodes_of(index)]) for index, tree in enumerate(listed)]

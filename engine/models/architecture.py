@@ -1,34 +1,63 @@
-"""What a kind of network has to say about itself."""
+"""What a kind of network has to say about itself, and the parts that all of them share."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ...kernels.graph import Graph, Ints
-from ...kernels.program import Parameter, Program
+from ...kernels.program import Kind, Ops, Parameter, Program, Value
 from ..treebank.trees import Treebank
 from .settings import Settings
 
+WORD_TABLE, CLASSIFIER = "L", "Ws"
+
+Initialiser = Callable[[Parameter, np.random.Generator, Settings], NDArray[Any]]
+
 
 class Lesson(NamedTuple):
-    """What the loss asks of each node. Each field has an entry for every node, or one for them all."""
+    """What the loss asks of each node. The first three have an entry for every node, or one for them all."""
 
     targets: ArrayLike = -1
     weights: ArrayLike = 1.0
     forget: ArrayLike = 0.0  # the chance that a word is trained as the unknown word
+    apart: bool = False  # whether phrases that begin alike must not share steps, to keep their gradients apart
 
 
-@dataclass(frozen=True)
-class Architecture:
+def usual_weights(parameter: Parameter, rng: np.random.Generator, _settings: Settings) -> NDArray[Any]:
+    if parameter.kind is Kind.BIAS:
+        # Forget gates begin open, or memory would halve at every step before it had been of any use.
+        return np.full(parameter.shape, float(parameter.name.startswith("b_f")))
+    return rng.normal(0, 0.05 if parameter.kind is Kind.TABLE else parameter.shape[1] ** -0.5, parameter.shape)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Architecture(ABC):
     title: str
-    program: Callable[[Settings, int, int], Program]  # for so many words and classes
-    graph: Callable[[Treebank, Ints, Lesson], Graph]  # with one output row for each node, in order
-    initial: Callable[[Parameter, np.random.Generator], NDArray[Any]]
-    defaults: Mapping[str, Any]
-    learning_rates: Mapping[str, float]  # the default for each optimiser
-    rate_factors: Mapping[str, float]  # for parameters that learn faster or slower than the rest
-    decay_factors: Mapping[str, float]  # for the parameters that L2 applies to
-    check: Callable[[Settings], None]
+    defaults: Mapping[str, Any] = field(default_factory=dict)  # where they differ from the usual ones
+    pretrained_defaults: Mapping[str, Any] = field(default_factory=dict)  # further changes, with pretrained vectors
+    learning_rates: Mapping[str, float] = field(default_factory=dict)  # for each optimiser, likewise
+    rate_factors: Mapping[str, float] = field(default_factory=dict)  # for parameters that learn faster or slower
+    options: tuple[str, ...] = ()  # which of the optional settings it has
+    initial: Initialiser = usual_weights
+    words_are_nodes: bool = False  # so that a word's vector has the size of a phrase's
+    largest_dim: int = 1024
+
+    @abstractmethod
+    def program(self, settings: Settings, words: int, classes: int) -> Program: ...
+
+    @abstractmethod
+    def graph(self, settings: Settings, trees: Treebank, symbols: Ints, lesson: Lesson) -> Graph:
+        """It has an output row for each node, in order, whose first link is the row that holds the node's vector."""
+
+
+def word_vector(ops: Ops, settings: Settings, words: int) -> Value:
+    return ops.dropout(ops.lookup(WORD_TABLE, words, settings.embed).named("word vector"), settings.dropout)
+
+
+def classify(ops: Ops, settings: Settings, width: int, classes: int) -> Value:
+    vector = ops.dropout(ops.gather(0, width), settings.cell_dropout)
+    return ops.softmax_loss(ops.affine(vector, classes, CLASSIFIER, "bs"))

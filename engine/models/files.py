@@ -15,8 +15,10 @@ from safetensors.numpy import save
 
 from ..errors import InputError
 from ..storage import PathLike, write_atomically
+from .architecture import WORD_TABLE
 from .architectures import settings_for
 from .model import Model
+from .record import RunRecord
 from .vocabulary import Vocabulary
 
 FORMAT_VERSIONS = {"model": 1, "checkpoint": 1}
@@ -39,8 +41,10 @@ def load_model(model: PathLike = DEFAULT_MODEL) -> Model:
         return rebuild_model(description, tensors)
 
 
-def save_model(model: Model, path: PathLike) -> None:
-    write_file(path, "model", describe_model(model), model.weights)
+def save_model(model: Model, path: PathLike, *, compact: bool = False) -> None:
+    """`compact` stores the word vectors in float16, which about halves the file."""
+    words = model.weights[WORD_TABLE].astype(np.float16 if compact else np.float32, copy=False)
+    write_file(path, "model", describe_model(model), {**model.weights, WORD_TABLE: words})
 
 
 def describe_model(model: Model) -> dict[str, Any]:
@@ -48,6 +52,8 @@ def describe_model(model: Model) -> dict[str, Any]:
         "settings": asdict(model.settings),
         "classes": model.classes,
         "data_hash": model.data_hash,
+        "vectors": model.vectors,
+        "record": model.record._asdict(),
         "vocabulary": model.vocabulary.words,
     }
 
@@ -56,9 +62,16 @@ def rebuild_model(description: Mapping[str, Any], tensors: Tensors) -> Model:
     words, classes = description["vocabulary"], description["classes"]
     if not words or not all(isinstance(word, str) for word in words) or not isinstance(classes, int) or classes < 2:
         raise ValueError("its vocabulary or classes make no sense")
+    record = RunRecord(**{name: tuple(map(float, points)) for name, points in description["record"].items()})
     weights = {name: tensor.astype(np.float32, copy=False) for name, tensor in tensors.items()}
     model = Model(
-        settings_for(**description["settings"]), Vocabulary(words), classes, weights, description["data_hash"]
+        settings_for(**description["settings"]),
+        Vocabulary(words),
+        classes,
+        weights,
+        description["data_hash"],
+        str(description["vectors"]),
+        record,
     )
     for parameter in model.program.parameters:
         tensor = weights[parameter.name]

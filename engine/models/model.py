@@ -1,8 +1,10 @@
 """A network with its words and weights. It never changes, so threads may share it."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+
+import numpy as np
 
 from ...kernels.devices import open_executor
 from ...kernels.executor import Bank, Executor
@@ -10,13 +12,15 @@ from ...kernels.graph import Floats, Graph
 from ...kernels.program import Program
 from ..errors import InputError
 from ..treebank.trees import Tree, Treebank
-from .architecture import Architecture, Lesson
+from .architecture import WORD_TABLE, Architecture, Lesson
 from .architectures import architecture_named
 from .predictions import Predictions
+from .record import RunRecord
 from .settings import Settings, check_setting
-from .vocabulary import Vocabulary
+from .vocabulary import UNKNOWN, Vocabulary
 
 _NO_LESSON = Lesson()
+_NODES_AT_ONCE = 100_000  # a recurrent network's graph has many rows for each
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,6 +30,8 @@ class Model:
     classes: int
     weights: Mapping[str, Floats]
     data_hash: str  # the fingerprint of the trees it was trained on
+    vectors: str = ""  # where its word vectors began, if they were pretrained
+    record: RunRecord = field(default_factory=RunRecord)
 
     def __post_init__(self) -> None:
         for tensor in self.weights.values():
@@ -37,7 +43,12 @@ class Model:
     @property
     def description(self) -> str:
         size = f"{self.settings.dim} units, {len(self.vocabulary):,} words, {self.classes} classes"
-        return f"{self.architecture.title}: {size}"
+        return f"{self.title}: {size}" + (f", word vectors from {self.vectors}" if self.vectors else "")
+
+    @property
+    def title(self) -> str:
+        layers = f"{self.settings.layers}-layer " if self.settings.layers > 1 else ""
+        return f"{layers}{'Bi' if self.settings.bidirectional else ''}{self.architecture.title}"
 
     @property
     def architecture(self) -> Architecture:
@@ -50,18 +61,34 @@ class Model:
     def predict(self, trees: Tree | Iterable[Tree], *, device: str = "auto", threads: int | None = None) -> Predictions:
         """Class probabilities for every node."""
         treebank = Treebank.of(trees, self.classes)
-        with self.open(device, threads) as executor:
-            return Predictions(treebank, executor.infer(self.graph(treebank)))
+        model = self.narrowed(treebank)
+        parts = treebank.batches(_NODES_AT_ONCE) if len(treebank.left) > _NODES_AT_ONCE else [treebank]
+        with model.open(device, threads) as executor:
+            return Predictions(treebank, np.concatenate([executor.infer(model.graph(part)) for part in parts]))
+
+    def narrowed(self, trees: Treebank) -> "Model":
+        """For a few trees, a model that knows only their words: loading a whole table would be most of the work."""
+        if len(trees.words) > len(self.vocabulary):
+            return self
+        rows = np.union1d(self.vocabulary.encode(trees), [UNKNOWN])
+        vocabulary = Vocabulary(self.vocabulary.words[row] for row in rows.tolist())
+        return replace(
+            self, vocabulary=vocabulary, weights={**self.weights, WORD_TABLE: self.weights[WORD_TABLE][rows]}
+        )
 
     def graph(self, trees: Treebank, lesson: Lesson = _NO_LESSON) -> Graph:
-        return self.architecture.graph(trees, self.vocabulary.encode(trees), lesson)
+        return self.architecture.graph(self.settings, trees, self.vocabulary.encode(trees), lesson)
 
     def open(self, device: str = "auto", threads: int | None = None) -> Executor:
         """An executor loaded with these weights, for the calling thread to use and close."""
         if threads is not None:
             check_setting("threads", threads)
         executor = open_executor(self.program, device, threads)
-        executor.write(Bank.WEIGHTS, self.weights)
+        try:
+            executor.write(Bank.WEIGHTS, self.weights)
+        except BaseException:
+            executor.close()
+            raise
         return executor
 
     def check_scale(self, trees: Treebank) -> None:

@@ -1,7 +1,6 @@
 """A model's answers for every node, held as arrays."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import overload
 
 import numpy as np
@@ -11,10 +10,13 @@ from ...kernels.graph import Floats
 from ..treebank.trees import Tree, Treebank
 
 
-@dataclass(frozen=True, eq=False)
 class Prediction:
-    tree: Tree
-    probabilities: Floats  # (nodes, classes), in post-order
+    def __init__(self, tree: Tree, probabilities: Floats) -> None:
+        self.tree = tree
+        self.probabilities = probabilities  # (nodes, classes), in post-order
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.label}: {self.tree.short_phrase(self.tree.root, 12)}>"
 
     @property
     def labels(self) -> NDArray[np.intp]:

@@ -21,13 +21,20 @@ class Settings:
     arch: str
     dim: int = _setting("Vector size", "units in each node's vector", 1, 1024)
     embed: int = _setting("Word vector size", "units in each word's vector", 1, 4096)
+    layers: int = _setting("Layers", "recurrent layers, each reading the one below", 1, 4)
+    bidirectional: bool = _setting("Bidirectional", "read each phrase from its end as well")
+    activation: str = _setting("Activation", "the simple RNN's nonlinearity", choices=("tanh", "sigmoid", "relu"))
+    init: str = _setting("Recurrent weights", "how the simple RNN's begin", choices=("random", "identity"))
+    gain: float = _setting("Gain", "scales the first recurrent weights: below 1 gradients vanish sooner", 0, 100)
     epochs: int = _setting("Epochs", "passes over the training trees", 1, 1_000_000)
     batch: int = _setting("Batch", "trees for each step", 1, 1_000_000)
     optimizer: str = _setting("Optimiser", "how gradients become steps", choices=OPTIMIZERS)
     learning_rate: float = _setting("Learning rate", "the size of a step", 0, 1e30)
+    word_rate: float = _setting("Word rate", "times the learning rate, for word vectors; 0 keeps them fixed", 0, 1000)
     l2: float = _setting("L2", "weight decay on the composition weights", 0, 1000)
     clip: float = _setting("Gradient clipping", "the largest gradient norm; 0 for no limit", 0, 1e30)
     dropout: float = _setting("Word dropout", "share of each word vector's units dropped in training", 0, 0.95)
+    cell_dropout: float = _setting("Cell dropout", "the same for candidates and the classifier's input", 0, 0.95)
     root_weight: float = _setting("Root weight", "how many times a whole sentence's loss counts", 0, 1000)
     seed: int = _setting("Seed", "decides the first weights, the order of trees and dropout", 0, 2**31 - 1)
     threads: int = _setting("Threads", "CPU threads; the same count and seed give the same model", 1, MAX_THREADS)
@@ -37,6 +44,12 @@ class Settings:
             check_setting(setting.name, getattr(self, setting.name))
 
 
+# Settings that only some architectures have, with the values they keep in the others.
+OPTIONAL: dict[str, Any] = {"layers": 1, "bidirectional": False, "activation": "tanh", "init": "random", "gain": 1.0}
+# Settings that fix what the weights mean, so training a model further cannot change them.
+STRUCTURAL = ("arch", "dim", "embed", "layers", "bidirectional", "activation")
+
+
 def adjustable() -> tuple[Field[Any], ...]:
     return tuple(setting for setting in fields(Settings) if setting.metadata)
 
@@ -44,9 +57,9 @@ def adjustable() -> tuple[Field[Any], ...]:
 def check_setting(name: str, value: object) -> None:
     setting = Settings.__dataclass_fields__[name]
     limits: Mapping[str, Any] = setting.metadata
-    if limits["choices"]:
-        if value not in limits["choices"]:
-            raise InputError(f"{name} must be one of {', '.join(limits['choices'])}, not {value!r}")
+    if choices := (False, True) if setting.type is bool else limits["choices"]:
+        if value not in choices:
+            raise InputError(f"{name} must be one of {', '.join(map(str, choices))}, not {value!r}")
     elif not isinstance(value, int if setting.type is int else int | float) or not (
         limits["low"] <= value <= limits["high"]
     ):

@@ -25,6 +25,8 @@ def train(
     *,
     out: PathLike | None = None,
     start: Model | PathLike | None = None,
+    vectors: PathLike | None = None,
+    compact: bool = False,
     resume: bool = False,
     device: str = "auto",
     progress: Callable[[Plan, Snapshot], None] | None = None,
@@ -47,7 +49,7 @@ def train(
                 raise InputError(f"{checkpoint}: this run has {name} {getattr(plan.settings, name)}, not {value}")
     else:
         first = start if start is None or isinstance(start, Model) else load_model(start)
-        plan = make_plan(trees, dev_trees, first, **settings)
+        plan = make_plan(trees, dev_trees, first, vectors, **settings)
         resume = bool(checkpoint and checkpoint.exists() and _continues(checkpoint, plan))
     for note in plan.notes:
         _log.warning(note)
@@ -55,7 +57,7 @@ def train(
         _log.warning("Resuming from %s, at step %d of %d.", checkpoint, summarise(checkpoint).step, plan.steps)
     model = _follow(TrainingRun(plan, device=device, checkpoint=checkpoint, resume=resume), progress)
     if out and checkpoint:
-        save_model(model, out)
+        save_model(model, out, compact=compact)
         checkpoint.unlink(missing_ok=True)
     return model
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ...kernels.executor import StepFigures
 from ...kernels.graph import Floats
 from ..analysis.metrics import Scores
+from ..models.record import RunRecord
 
 MOST_POINTS = 200
 _STEPS, _EPOCH, _LOSS, _CLIPPED, _NORMS = range(5)
@@ -31,6 +32,11 @@ class Curves:
     weight_norms: NDArray[np.float64]  # likewise, at the end of the stretch; NaN where none were read
     dev: tuple[DevResult, ...]
 
+    def record(self) -> RunRecord:
+        dev_root = [result.scores.root.percent for result in self.dev if result.scores.root.percent is not None]
+        curves = (self.epochs, self.loss, np.linalg.norm(self.gradient_norms, axis=1), self.clipped, dev_root)
+        return RunRecord(*(tuple(float(f"{point:.5g}") for point in curve) for curve in curves))
+
 
 class History:
     def __init__(self, parameters: tuple[str, ...], steps_per_epoch: int) -> None:
@@ -44,7 +50,7 @@ class History:
         steps = np.arange(first_step, first_step + len(figures.loss))
         while steps[-1] // self.stride >= MOST_POINTS:
             self._halve()
-        clipped = np.linalg.norm(figures.gradient_norms, axis=1) > clip
+        clipped = np.linalg.norm(figures.gradient_norms.astype(np.float64), axis=1) > clip
         epochs = (steps + 1) / self._steps_per_epoch
         rows = np.column_stack([np.ones(len(steps)), epochs, figures.loss, clipped, figures.gradient_norms])
         np.add.at(self.sums, steps // self.stride, rows)

@@ -1,22 +1,24 @@
 """What a run will do: its trees, its settings and the model it starts from. Bad input stops here."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ...kernels.graph import Floats
 from ..errors import InputError
 from ..models.architecture import Lesson
-from ..models.architectures import architecture_named, settings_for
+from ..models.architectures import settings_for
 from ..models.model import Model
 from ..models.settings import Settings
-from ..models.vocabulary import UNKNOWN, Vocabulary
+from ..models.vocabulary import count_words
+from ..storage import PathLike
 from ..treebank.trees import UNLABELLED, Treebank
+from ..vectors.pretrained import load_vectors
+from .first_model import continued_model, fresh_model
 
 HELD_OUT_SHARE = 10  # one tree in this many
 _FORGETFULNESS = 0.5  # a word seen n times is trained as the unknown word with the chance this / (this + n)
-_SHAPE_SETTINGS = ("arch", "dim", "embed")
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,18 +47,30 @@ class Plan:
         return Lesson(self.train.labels, weights, (_FORGETFULNESS / (_FORGETFULNESS + np.bincount(symbols)))[symbols])
 
 
-def make_plan(data: Treebank, dev: Treebank | None = None, start: Model | None = None, **choices: Any) -> Plan:
-    """`choices` are settings. With `start`, that model is trained further and learns the new words."""
+def make_plan(
+    data: Treebank,
+    dev: Treebank | None = None,
+    start: Model | None = None,
+    vectors: PathLike | None = None,
+    progress: Callable[[float], None] = lambda share: None,
+    **choices: Any,
+) -> Plan:
+    """`choices` are settings. With `start`, that model is trained further and learns the new words.
+
+    `progress` hears how much of a file of `vectors` has been read, and cancels by raising.
+    """
     train, dev, notes = divide(data, dev)
-    if start is None:
-        settings, vocabulary = settings_for(**choices), Vocabulary().grown(train)
-    else:
-        start.check_scale(train)
-        settings, vocabulary = settings_after(start, choices), start.vocabulary.grown(train)
-    model = Model(settings, vocabulary, train.classes, {}, train.fingerprint)
+    if start and vectors:
+        raise InputError("a model that is trained further keeps its own word vectors, so it cannot be given others")
+    pretrained = None
+    if vectors:
+        settings_for(pretrained=True, **choices)  # a slip in these should not have to wait for a long read
+        # Dev and test words are looked up too, which stands in for keeping the source's whole table.
+        pretrained = load_vectors(str(vectors), count_words(data).keys() | count_words(dev).keys(), progress)
+        notes += (pretrained.coverage(count_words(train)),)
+    model = continued_model(start, train, choices) if start else fresh_model(train, choices, pretrained)
     model.check_scale(dev)
-    weights = _first_weights(model) if start is None else _grown_weights(model, start)
-    return Plan(train, dev, replace(model, weights=weights), notes)
+    return Plan(train, dev, model, notes)
 
 
 def divide(data: Treebank, dev: Treebank | None = None) -> tuple[Treebank, Treebank, tuple[str, ...]]:
@@ -74,23 +88,3 @@ def divide(data: Treebank, dev: Treebank | None = None) -> tuple[Treebank, Treeb
     if not (dev.labels != UNLABELLED).any():
         notes.append("There are no labelled dev trees to choose an epoch by, so the last is kept.")
     return train, dev, tuple(notes)
-
-
-def settings_after(start: Model, choices: dict[str, Any]) -> Settings:
-    shape = {name: getattr(start.settings, name) for name in _SHAPE_SETTINGS}
-    for name, value in shape.items():
-        if choices.get(name) not in (None, value):
-            raise InputError(f"the starting model has {name} {value}, which training cannot change")
-    return settings_for(**choices | shape)
-
-
-def _first_weights(model: Model) -> dict[str, Floats]:
-    initial, rng = architecture_named(model.settings.arch).initial, np.random.default_rng(model.settings.seed)
-    return {parameter.name: initial(parameter, rng).astype(np.float32) for parameter in model.program.parameters}
-
-
-def _grown_weights(model: Model, start: Model) -> dict[str, Floats]:
-    """New words begin as the unknown word, so the model begins by predicting what it did before."""
-    rows = np.arange(len(model.vocabulary))
-    rows[len(start.vocabulary) :] = UNKNOWN
-    return {**start.weights, "L": start.weights["L"][rows]}

@@ -10,15 +10,17 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
 from ..analysis.inspection import Inspection, LossChoice, inspect_on
+from ..errors import InputError
 from ..models.model import Model
 from ..models.settings import check_setting
 from ..storage import PathLike
-from ..treebank.trees import Tree, Treebank
+from ..treebank.trees import Tree
 from .checkpoints import identity, restore, save_checkpoint, summarise
 from .history import Curves
 from .plan import Plan
@@ -48,7 +50,7 @@ class Snapshot:
     best: Model
     best_epoch: int
     frames: tuple[Frame, ...]
-    watched: tuple[Tree, LossChoice] | None
+    watched: tuple[Tree, LossChoice, bool] | None
     inspection: Inspection | None  # of `watched`, with the weights of this step
     warning: str
 
@@ -75,7 +77,7 @@ class TrainingRun:
         # From here on, only the worker touches these.
         self._state = State.PAUSED if paused else State.RUNNING
         self._pace, self._timeline = pace, timeline
-        self._watched: tuple[Tree, LossChoice] | None = None
+        self._watched: tuple[Tree, LossChoice, bool] | None = None
         self._recent_steps = self._recent_seconds = 0.0
         self._next_step_at = self._next_save_at = 0.0
         self._identity = self._warning = ""
@@ -107,9 +109,9 @@ class TrainingRun:
 
         self._commands.put(apply)
 
-    def watch(self, tree: Tree, loss: LossChoice) -> None:
+    def watch(self, tree: Tree, loss: LossChoice, chain: bool = False) -> None:
         """Has every snapshot carry this tree's node states."""
-        self._commands.put(lambda _: setattr(self, "_watched", (tree, loss)))
+        self._commands.put(lambda _: setattr(self, "_watched", (tree, loss, chain)))
 
     def wait(self, timeout: float | None = None) -> bool:
         """Whether the run has ended and its thread is gone."""
@@ -135,7 +137,7 @@ class TrainingRun:
                     if resume:
                         restore(trainer, self.checkpoint)
                 self._train(trainer)
-            self._outcome.set_result(trainer.best)
+            self._outcome.set_result(trainer.result())
         except BaseException as error:
             self._outcome.set_exception(error)
 
@@ -192,8 +194,9 @@ class TrainingRun:
             self._timeline.add(Frame(trainer.step, trainer.model()))
         inspection = None
         if self._watched:
-            tree, loss = self._watched
-            inspection = inspect_on(trainer.executor, self.plan.start, Treebank.of(tree), loss)[0]
+            # A tree too large for this network is the viewer's problem, and no reason to end the run.
+            with suppress(InputError, MemoryError):
+                inspection = inspect_on(trainer.executor, self.plan.start, *self._watched)
         speed = min(self._pace, self._recent_steps / self._recent_seconds) if self._recent_seconds else 0.0
         self.latest = Snapshot(
             state=self._state,

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from ..models.model import Model
 
-BUDGET_BYTES = 100_000_000
-_MOST_FRAMES = 200
+BUDGET_BYTES = 190_000_000
+_MOST_FRAMES = 48
 
 
 class Frame(NamedTuple):

@@ -7,7 +7,9 @@ import numpy as np
 
 from ...kernels.executor import Bank, Executor, Method, Noise, UpdateRule
 from ...kernels.graph import Ints
+from ...kernels.program import Kind
 from ..analysis.metrics import Scores, score
+from ..models.architecture import CLASSIFIER, WORD_TABLE
 from ..models.model import Model
 from ..models.predictions import Predictions
 from .history import DevResult, History
@@ -40,6 +42,7 @@ class Trainer:
         self.learning_rate = plan.settings.learning_rate
         self.best = plan.start  # until an epoch ends, the latest weights that are known to be sound
         self.best_epoch = 0
+        self._next_copy = 1.0
         self.history = History(tuple(p.name for p in plan.start.program.parameters), plan.steps_per_epoch)
         self._train_graph, self._dev_graph = plan.start.graph(plan.train, plan.lesson()), plan.start.graph(plan.dev)
         self._shuffled: tuple[int, Ints] | None = None
@@ -52,12 +55,18 @@ class Trainer:
     def model(self, bank: Bank = Bank.WEIGHTS) -> Model:
         return replace(self.plan.start, weights=self.executor.read(bank))
 
+    def result(self) -> Model:
+        return replace(self.best, record=self.history.curves().record())
+
     def advance(self, most_steps: int) -> None:
         """Stops early at the end of an epoch, where it scores the averaged weights on dev."""
         settings, rule = self.plan.settings, self._rule()
         epoch, done = divmod(self.step, self.plan.steps_per_epoch)
         order = self._order(epoch)[done * settings.batch : (done + most_steps) * settings.batch]
-        before = self.best if self.best_epoch else self.model()
+        before = self.best
+        # Less and less often, since copying a large model takes as long as many steps.
+        if not self.best_epoch and self.step >= self._next_copy:
+            before, self._next_copy = self.model(), 1.5 * self.step
         figures = self.executor.train(self._train_graph, order, settings.batch, Noise(settings.seed, self.step), rule)
         norms = self.executor.weight_norms()
         sound = figures.loss < _HOPELESS * math.log(self.plan.start.classes)
@@ -88,11 +97,15 @@ class Trainer:
 
     def _rule(self) -> UpdateRule:
         settings, architecture = self.plan.settings, self.plan.start.architecture
-        names = [parameter.name for parameter in self.plan.start.program.parameters]
+        parameters, factors = (
+            self.plan.start.program.parameters,
+            {**architecture.rate_factors, WORD_TABLE: settings.word_rate},
+        )
+        composing = [one.kind in (Kind.MATRIX, Kind.TENSOR) and one.name != CLASSIFIER for one in parameters]
         return UpdateRule(
             method=int(Method[settings.optimizer.upper()]),
-            rates=np.array([self.learning_rate * architecture.rate_factors.get(name, 1) for name in names], np.float32),
-            decay=np.array([settings.l2 * architecture.decay_factors.get(name, 0) for name in names], np.float32),
+            rates=np.array([self.learning_rate * factors.get(one.name, 1) for one in parameters], np.float32),
+            decay=np.array(composing, np.float32) * np.float32(settings.l2),
             epsilon=_EPSILON[settings.optimizer],
             clip=float(settings.clip or math.inf),
             average_every=max(1, self.plan.steps_per_epoch // _AVERAGES_PER_EPOCH),
@@ -102,4 +115,4 @@ class Trainer:
     def _diverged(self, step: int) -> DivergedError:
         kept = f"the best weights so far, from epoch {self.best_epoch}" if self.best_epoch else "the last good weights"
         message = f"Training diverged at step {step:,}: the loss blew up. Kept {kept}. Try a lower learning rate."
-        return DivergedError(message, self.best)
+        return DivergedError(message, self.result())

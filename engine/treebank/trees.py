@@ -1,9 +1,11 @@
 """Binary trees as arrays of nodes in post-order, so a node's right child is the node before it."""
 
 import hashlib
-from collections.abc import Container, Iterable, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import overload
 
 import numpy as np
@@ -17,25 +19,25 @@ NO_NODE = -1
 SPLITS = ("train", "dev", "test")
 
 
-@dataclass(frozen=True)
-class Tree:
-    tokens: tuple[str, ...]
-    left: tuple[int, ...]  # each node's left child; NO_NODE for a word
-    labels: tuple[int, ...]
+class Phrases(ABC):
+    """Nodes that each stand for a stretch of one sentence. The last is the whole of it."""
 
-    def __len__(self) -> int:
-        return len(self.left)
+    tokens: tuple[str, ...]
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @cached_property
+    @abstractmethod
+    def spans(self) -> tuple[tuple[int, int], ...]: ...
 
     @property
     def root(self) -> int:
-        return len(self.left) - 1
+        return len(self) - 1
 
     @property
     def text(self) -> str:
         return " ".join(self.tokens)
-
-    def children(self, node: int) -> tuple[int, ...]:
-        return () if self.left[node] == NO_NODE else (self.left[node], node - 1)
 
     def phrase(self, node: int) -> str:
         start, end = self.spans[node]
@@ -48,6 +50,19 @@ class Tree:
             return self.phrase(node)
         half = most_words // 2
         return " ".join([*self.tokens[start : start + half], "…", *self.tokens[end - half : end]])
+
+
+@dataclass(frozen=True)
+class Tree(Phrases):
+    tokens: tuple[str, ...]
+    left: tuple[int, ...]  # each node's left child; NO_NODE for a word
+    labels: tuple[int, ...]
+
+    def __len__(self) -> int:
+        return len(self.left)
+
+    def children(self, node: int) -> tuple[int, ...]:
+        return () if self.left[node] == NO_NODE else (self.left[node], node - 1)
 
     def nodes_outside(self, folded: Container[int]) -> list[int]:
         """In post-order, the nodes that are not below any of `folded`."""
@@ -153,6 +168,29 @@ class Treebank(Sequence[Tree]):
     def roots(self) -> Ints:
         return self.starts[1:] - 1
 
+    def first_nodes(self) -> Ints:
+        """For each node, the first node of its tree."""
+        return np.repeat(self.starts[:-1], np.diff(self.starts))
+
+    def word_starts(self) -> Ints:
+        """Like `starts`, but counting words: a tree of n words has 2n − 1 nodes."""
+        return ((self.starts + np.arange(len(self.starts))) // 2).astype(np.int32)
+
+    def spans(self) -> tuple[Ints, Ints]:
+        """Each node's words, half-open, numbered through all the trees."""
+        is_word = self.left == NO_NODE
+        ends = np.cumsum(is_word, dtype=np.int32)
+        leftmost = np.where(is_word, np.arange(len(ends)), self.left + self.first_nodes())
+        for _ in range(int(self.heights.max(initial=0)).bit_length()):
+            leftmost = leftmost[leftmost]  # each round doubles how far down the left edge it has gone
+        return ends[leftmost] - 1, ends
+
+    def batches(self, nodes: int) -> Iterator["Treebank"]:
+        """Consecutive parts of about so many nodes."""
+        firsts = np.flatnonzero(np.diff(self.starts[:-1] // nodes, prepend=-1)).tolist()
+        for first, last in zip(firsts, [*firsts[1:], len(self)], strict=False):
+            yield self.take(np.arange(first, last))
+
     def take(self, indices: ArrayLike) -> "Treebank":
         chosen = np.asarray(indices, np.intp)
         firsts = self.starts[chosen]
@@ -172,8 +210,7 @@ class Treebank(Sequence[Tree]):
 
     def texts(self) -> list[str]:
         tokens = np.array(self.lexicon, object)[self.words[self.words >= 0]].tolist()
-        ends = np.cumsum((np.diff(self.starts) + 1) // 2).tolist()
-        return [" ".join(tokens[start:end]) for start, end in zip([0, *ends], ends, strict=False)]
+        return [" ".join(tokens[start:end]) for start, end in pairwise(self.word_starts().tolist())]
 
     def words_used(self) -> tuple[Ints, Ints]:
         """The places in `lexicon` that these trees use, and how often: a slice shares its parent's lexicon."""

@@ -1,0 +1,85 @@
+"""A recurrent network reading one sentence: a node for each lane and word, and the sentiment so far above them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...kernels.executor import Executor, Trace
+from ...kernels.graph import Floats, Graph, Ints
+from ..models.architecture import Lesson
+from ..models.chains import Lane, RecurrentNetwork, Spans, lane_rows, lanes
+from ..models.model import Model
+from ..treebank.trees import NO_NODE, UNLABELLED, Phrases, Tree
+from .states import Amounts, NodeStates
+
+
+@dataclass(frozen=True)
+class Chain(Phrases):
+    """Node `row × words + word`. Each lane is a row, and the last row is the prediction for the words so far."""
+
+    tokens: tuple[str, ...]
+    lanes: tuple[Lane, ...]
+    gold: int  # the whole sentence's
+
+    def __len__(self) -> int:
+        return (len(self.lanes) + 1) * len(self.tokens)
+
+    @property
+    def row_titles(self) -> tuple[str, ...]:
+        return *(lane.title for lane in self.lanes), "so far"
+
+    @property
+    def first_output(self) -> int:
+        return len(self) - len(self.tokens)
+
+    @cached_property
+    def labels(self) -> tuple[int, ...]:
+        return (UNLABELLED,) * self.root + (self.gold,)
+
+    @cached_property
+    def spans(self) -> tuple[tuple[int, int], ...]:
+        """The words that each node has read."""
+        words, backward = len(self.tokens), [*(lane.backward for lane in self.lanes), False]
+        return tuple((word, words) if way else (0, word + 1) for way in backward for word in range(words))
+
+    @cached_property
+    def parents(self) -> tuple[int, ...]:
+        """The next step of each node's lane."""
+        parents, words = [NO_NODE] * len(self), len(self.tokens)
+        for row, lane in enumerate(self.lanes):
+            for word in range(1, words) if lane.backward else range(words - 1):
+                parents[row * words + word] = row * words + word + (-1 if lane.backward else 1)
+        return tuple(parents)
+
+
+class ChainInspection(NodeStates):
+    """The loss is the whole sentence's."""
+
+    def __init__(self, chain: Chain, so_far: Floats, graph: Graph, trace: Trace, rows: Ints) -> None:
+        super().__init__(graph, trace, rows)
+        self.chain = chain
+        self.so_far = so_far  # (words, classes): the class probabilities of the first 1, 2, … words, read alone
+
+    def gradient_by_distance(self) -> Amounts:
+        """At the top forward lane's states, from the last word back to the first."""
+        row, words = max(i for i, lane in enumerate(self.chain.lanes) if not lane.backward), len(self.chain.tokens)
+        return self.gradient_norms[row * words : (row + 1) * words][::-1]
+
+
+def inspect_chain(executor: Executor, model: Model, tree: Tree, target: int) -> ChainInspection | None:
+    """None for a model that is not recurrent."""
+    network, words = model.architecture, len(tree.tokens)
+    if not isinstance(network, RecurrentNetwork):
+        return None
+    whole, targets = np.array([0, words], np.int32), [UNLABELLED] * (words - 1) + [target]
+    prefixes = Spans(whole, whole, np.zeros(words, np.int32), np.arange(1, words + 1, dtype=np.int32))
+    symbols = np.array([model.vocabulary.row(token) for token in tree.tokens], np.int32)
+    graph = network.span_graph(model.settings, prefixes, symbols, Lesson(targets))
+    trace, outputs = executor.trace(graph), np.arange(graph.first_output, graph.rows)
+    phrases = graph.links[0, outputs]
+    rows = np.concatenate([*lane_rows(model.settings, graph, phrases[-1], words), phrases])
+    so_far, _ = trace.read(trace.layout.program.stages[-1].state[0], outputs)
+    return ChainInspection(
+        Chain(tree.tokens, tuple(lanes(model.settings)), tree.labels[-1]), so_far, graph, trace, rows
+    )

@@ -1,0 +1,15 @@
+"""Long short-term memory (Hochreiter and Schmidhuber, 1997), with a forget gate."""
+
+from ....kernels.program import Ops, Value
+from ..chains import RecurrentNetwork, Step
+
+
+def _step(ops: Ops, step: Step) -> tuple[Value, Value]:
+    candidate = ops.dropout(ops.tanh(step.both("u")).named("candidate"), step.settings.cell_dropout)
+    added = ops.multiply(ops.sigmoid(step.both("i")).named("input gate"), candidate)
+    kept = ops.multiply(ops.sigmoid(step.both("f")).named("forget gate"), step.previous(1))
+    memory = ops.add(added, kept).named("memory")
+    return ops.multiply(ops.sigmoid(step.both("o")).named("output gate"), ops.tanh(memory)).named("state"), memory
+
+
+LSTM = RecurrentNetwork(title="LSTM", gates="ifuo", step=_step)

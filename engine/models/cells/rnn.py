@@ -1,0 +1,19 @@
+"""The simple recurrent network of Elman (1990)."""
+
+from ....kernels.program import Ops, Value
+from ..chains import RecurrentNetwork, Step
+
+
+def _step(ops: Ops, step: Step) -> Value:
+    activate = {"tanh": ops.tanh, "sigmoid": ops.sigmoid, "relu": ops.relu}[step.settings.activation]
+    total = ops.add(step.from_input("h").named("input term W·x"), step.from_state("h").named("recurrent term U·h"))
+    return activate(total.named("sum of terms")).named(f"state {step.settings.activation}(sum)")
+
+
+RNN = RecurrentNetwork(
+    title="RNN",
+    gates="h",
+    step=_step,
+    options=("layers", "bidirectional", "activation", "init", "gain"),
+    learning_rates={"adagrad": 0.02},
+)

@@ -1,0 +1,25 @@
+"""The binary Tree-LSTM of Tai et al. (2015), with a forget gate for each child."""
+
+from ....kernels.program import Ops, Value
+from ..settings import Settings
+from ..trees import LEFT, RIGHT, TreeNetwork, children
+
+
+def _cell(ops: Ops, x: Value, settings: Settings, weights: str, sides: dict[str, int]) -> tuple[Value, Value]:
+    def layer(gate: str) -> Value:
+        return ops.affine(x, settings.dim, f"{weights}_{gate}", f"b_{gate}{weights}")
+
+    candidate = ops.dropout(ops.tanh(layer("u")).named("candidate"), settings.cell_dropout)
+    memory = ops.multiply(ops.sigmoid(layer("i")).named("input gate"), candidate)
+    for side, link in sides.items():
+        keep = ops.sigmoid(layer(f"f{side[0]}")).named(f"{side} forget gate")
+        memory = ops.add(memory, ops.multiply(keep, ops.gather(link, settings.dim, part=1)))
+    memory.named("memory")
+    return ops.multiply(ops.sigmoid(layer("o")).named("output gate"), ops.tanh(memory)).named("output"), memory
+
+
+TREE_LSTM = TreeNetwork(
+    title="Tree-LSTM",
+    word=lambda ops, vector, settings: _cell(ops, vector, settings, "W", {}),
+    phrase=lambda ops, settings: _cell(ops, children(ops, settings.dim), settings, "U", {"left": LEFT, "right": RIGHT}),
+)

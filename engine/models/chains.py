@@ -1,0 +1,193 @@
+"""Recurrent networks: each phrase is read word by word, and its last state is classified.
+
+A lane is one layer in one direction. It has two stages: one that multiplies its inputs by W, all at once and in the
+first layer only once for each word, and one that takes the steps.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...kernels.graph import NOWHERE, Block, Graph, Ints
+from ...kernels.program import Cell, Ops, Parameter, Program, Value
+from ..errors import InputError
+from ..treebank.trees import Treebank
+from .architecture import Architecture, Initialiser, Lesson, classify, usual_weights, word_vector
+from .settings import Settings
+
+MOST_STEPS = 50_000  # words in all the phrases of one tree; no tree of 300 words has more
+_PREVIOUS, _INPUT = 0, 1
+
+
+class Lane(NamedTuple):
+    layer: int
+    backward: bool
+
+    @property
+    def title(self) -> str:
+        return f"layer {self.layer + 1} {'←' if self.backward else '→'}"
+
+    @property
+    def suffix(self) -> str:
+        """Ends the names of its parameters."""
+        return f".{self.layer + 1}{'r' if self.backward else ''}"
+
+
+def lanes(settings: Settings) -> list[Lane]:
+    return [Lane(layer, bool(way)) for layer in range(settings.layers) for way in range(1 + settings.bidirectional)]
+
+
+class Step:
+    """What a recurrent cell has to work with. Gate g has the parameters W_g and b_g, and U_g and c_g."""
+
+    def __init__(self, ops: Ops, settings: Settings, lane: Lane, gates: str) -> None:
+        self.settings, self._ops, self._lane, self._gates = settings, ops, lane, gates
+        self.state = self.previous(0).named("previous state")
+
+    def previous(self, part: int) -> Value:
+        return self._ops.gather(_PREVIOUS, self.settings.dim, part)
+
+    def from_input(self, gate: str) -> Value:
+        """W·x + b."""
+        return self._ops.gather(_INPUT, self.settings.dim, self._gates.index(gate))
+
+    def from_state(self, gate: str) -> Value:
+        """U·h + c."""
+        name = f"{gate}{self._lane.suffix}"
+        return self._ops.affine(self.state, self.settings.dim, f"U_{name}", f"c_{name}")
+
+    def both(self, gate: str) -> Value:
+        return self._ops.add(self.from_input(gate), self.from_state(gate))
+
+
+def recurrent_weights(parameter: Parameter, rng: np.random.Generator, settings: Settings) -> NDArray[Any]:
+    weights = usual_weights(parameter, rng, settings)
+    if not parameter.name.startswith("U_"):
+        # With an identity, a state is a running sum of its inputs, so they must begin small.
+        return weights * (0.1 if settings.init == "identity" and parameter.name.startswith("W_") else 1)
+    return settings.gain * np.eye(settings.dim) if settings.init == "identity" else settings.gain * weights
+
+
+class Spans(NamedTuple):
+    """Stretches of words to read, numbered through all the examples."""
+
+    word_starts: Ints  # example i has the words word_starts[i]:word_starts[i + 1]
+    starts: Ints  # and likewise the spans
+    first: Ints
+    length: Ints
+
+
+class _Steps:
+    """The rows that read the spans in one direction."""
+
+    def __init__(self, spans: Spans, backward: bool, shared: bool) -> None:
+        origins: Ints = spans.first + spans.length - 1 if backward else spans.first
+        chain_of_span: Ints = np.arange(len(origins), dtype=np.int32)
+        lengths, chain_starts = spans.length, spans.starts
+        if shared:
+            # Spans that begin at one word are the first steps of the longest of them.
+            chain_of_span, chain_starts = origins, spans.word_starts
+            origins = np.arange(spans.word_starts[-1], dtype=np.int32)
+            lengths = np.zeros(len(origins), np.int32)
+            np.maximum.at(lengths, chain_of_span, spans.length)
+        offsets = np.concatenate([[0], np.cumsum(lengths)]).astype(np.int32)
+        self.starts = offsets[chain_starts]
+        self.rows = np.arange(offsets[-1], dtype=np.int32)
+        self.level = self.rows - np.repeat(offsets[:-1], lengths)
+        self.word = np.repeat(origins, lengths) + (-self.level if backward else self.level)
+        self.mirrored = np.repeat(offsets[1:] - 1, lengths) - self.level  # the other direction's row, if not shared
+        self.last = offsets[chain_of_span] + spans.length - 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class RecurrentNetwork(Architecture):
+    gates: str  # a letter for each
+    step: Callable[[Ops, Step], Value | tuple[Value, ...]]
+    options: tuple[str, ...] = ("layers", "bidirectional", "gain")
+    initial: Initialiser = recurrent_weights
+
+    def program(self, settings: Settings, words: int, classes: int) -> Program:
+        ways = 1 + settings.bidirectional
+
+        def joined(ops: Ops) -> Value:
+            forward = ops.gather(0, settings.dim)
+            return ops.concat(forward, ops.gather(1, settings.dim)) if settings.bidirectional else forward
+
+        def inputs(lane: Lane, ops: Ops) -> tuple[Value, ...]:
+            x = ops.dropout(joined(ops), settings.cell_dropout) if lane.layer else ops.gather(0, settings.embed)
+            names = [f"{gate}{lane.suffix}" for gate in self.gates]
+            return tuple(ops.affine(x, settings.dim, f"W_{name}", f"b_{name}") for name in names)
+
+        def steps(lane: Lane, ops: Ops) -> Value | tuple[Value, ...]:
+            return self.step(ops, Step(ops, settings, lane, self.gates))
+
+        cells: dict[str, Cell] = {"word": lambda ops: word_vector(ops, settings, words)}
+        for lane in lanes(settings):
+            cells |= {f"inputs of {lane.title}": partial(inputs, lane), lane.title: partial(steps, lane)}
+        cells |= {"phrase": joined, "classifier": lambda ops: classify(ops, settings, ways * settings.dim, classes)}
+        return Program.record(cells)
+
+    def graph(self, settings: Settings, trees: Treebank, symbols: Ints, lesson: Lesson) -> Graph:
+        first, end = trees.spans()
+        spans, is_word = Spans(trees.word_starts(), trees.starts, first, end - first), trees.words >= 0
+        forget = np.broadcast_to(lesson.forget, is_word.shape)[is_word]
+        return self.span_graph(settings, spans, symbols[is_word], lesson._replace(forget=forget))
+
+    def span_graph(self, settings: Settings, spans: Spans, symbols: Ints, lesson: Lesson) -> Graph:
+        """`symbols` and `lesson.forget` have an entry for each word, and there is an output row for each span."""
+        _check_size(spans)
+        # Above a bidirectional layer, every step depends on where its span ends.
+        shared = not lesson.apart and not (settings.bidirectional and settings.layers > 1)
+        ways = [_Steps(spans, bool(way), shared) for way in range(1 + settings.bidirectional)]
+        blocks = [Block(spans.word_starts, 0, symbol=symbols, forget=lesson.forget)]
+        first_row: dict[Lane, int] = {}
+
+        def add(starts: Ints, *links: Ints, **columns: Any) -> int:
+            blocks.append(Block(starts, len(blocks), links=links, **columns))
+            return sum(int(block.starts[-1]) for block in blocks[:-1])
+
+        for lane in lanes(settings):
+            steps = ways[lane.backward]
+            if lane.layer == 0:
+                inputs = add(spans.word_starts, np.arange(len(symbols), dtype=np.int32)) + steps.word
+            else:
+                below = [
+                    first_row[Lane(lane.layer - 1, bool(way))]
+                    + (steps.rows if way == lane.backward else steps.mirrored)
+                    for way in range(len(ways))
+                ]
+                inputs = add(steps.starts, *below) + steps.rows
+            own = sum(int(block.starts[-1]) for block in blocks)
+            previous = np.where(steps.level > 0, own + steps.rows - 1, NOWHERE)
+            first_row[lane] = add(steps.starts, previous, inputs, level=steps.level)
+        lasts = [first_row[Lane(settings.layers - 1, bool(way))] + steps.last for way, steps in enumerate(ways)]
+        phrases = add(spans.starts, *lasts) + np.arange(len(spans.first), dtype=np.int32)
+        add(spans.starts, phrases, symbol=lesson.targets, weight=lesson.weights)
+        return Graph.join(*blocks)
+
+
+def lane_rows(settings: Settings, graph: Graph, phrase_row: int, length: int) -> list[Ints]:
+    """For each lane, the rows that read one span, in the order of its words."""
+    rows: dict[Lane, Ints] = {}
+    for lane in reversed(lanes(settings)):
+        way, above = int(lane.backward), Lane(lane.layer + 1, lane.backward)
+        if above in rows:
+            rows[lane] = graph.links[way, graph.links[_INPUT, rows[above]]]
+        else:
+            steps_back = np.arange(length, dtype=np.int32)
+            rows[lane] = graph.links[way, phrase_row] - (steps_back if lane.backward else steps_back[::-1])
+    return [rows[lane] for lane in lanes(settings)]
+
+
+def _check_size(spans: Spans) -> None:
+    steps = np.diff(np.concatenate([[0], np.cumsum(spans.length, dtype=np.int64)])[spans.starts])
+    if steps.max(initial=0) > MOST_STEPS:
+        words = np.diff(spans.word_starts)[steps.argmax()]
+        raise InputError(
+            f"a tree of {words:,} words is too large for a recurrent network, which reads each phrase on its own: "
+            f"its phrases hold {steps.max():,} words, and the limit is {MOST_STEPS:,}"
+        )

@@ -1,0 +1,1 @@
+"""Pretrained word vectors, from text files and from Hugging Face models."""

@@ -1,0 +1,61 @@
+"""Turns any source of word vectors into a table of one size and scale, and says how much of a treebank it covers."""
+
+from collections import Counter
+from collections.abc import Callable, Set
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ...kernels.graph import Floats
+from ..errors import InputError
+from .hugging_face import read_token_table
+from .text_files import read_vector_file
+
+HUB_PREFIX = "hf:"
+COMMON_WORDS = 20_000  # of a source's first entries, which are its commonest, kept for text not yet seen
+SPREAD = 0.4  # the root mean square of a table's entries, so that one set of defaults suits every source
+
+
+@dataclass(frozen=True, eq=False)
+class Pretrained:
+    name: str
+    words: tuple[str, ...]
+    table: Floats
+
+    @property
+    def width(self) -> int:
+        return int(self.table.shape[1])
+
+    def fitted(self, width: int) -> Floats:
+        """Centred, cut down to its `width` principal components if it is wider, and scaled."""
+        if width > self.width:
+            raise InputError(f"{self.name} has vectors of {self.width} numbers, fewer than the {width} asked for")
+        centred = self.table - self.table.mean(axis=0)
+        if width < self.width:
+            axes = np.linalg.eigh((centred.T @ centred).astype(np.float64)).eigenvectors[:, : -width - 1 : -1]
+            centred = centred @ axes.astype(np.float32)
+        table: Floats = centred * np.float32(SPREAD / (centred.std() or 1))
+        return table
+
+    def coverage(self, counts: Counter[str]) -> str:
+        covered = counts.keys() & set(self.words)
+        share = sum(counts[word] for word in covered) / counts.total()
+        return (
+            f"{self.name} has vectors for {len(covered):,} of {len(counts):,} training words, {share:.1%} of the text."
+        )
+
+
+def load_vectors(source: str, wanted: Set[str], progress: Callable[[float], None]) -> Pretrained:
+    if source.startswith(HUB_PREFIX):
+        model = source.removeprefix(HUB_PREFIX)
+        name = HUB_PREFIX + (Path(model).name if Path(model).is_dir() else model)
+        found = read_token_table(model, wanted, COMMON_WORDS)
+    else:
+        try:
+            name, found = Path(source).name, read_vector_file(Path(source), wanted, COMMON_WORDS, progress)
+        except OSError as error:
+            raise InputError(f"{source}: {error.strerror}") from error
+    if wanted.isdisjoint(found):
+        raise InputError(f"{source}: it has a vector for none of the treebank's words")
+    return Pretrained(name, tuple(found), np.array(list(found.values())))
