@@ -1,0 +1,1 @@
+"""The CUDA backend: hand-written kernels, launched through PyCUDA."""

@@ -1,0 +1,162 @@
+"""Everything that touches PyCUDA: the context, memory, copies and launches.
+
+The process shares one primary context and one loaded module, since making either takes far longer than a prediction.
+The context is current only for the length of a call, so no thread can end while holding it, which would abort.
+"""
+
+import atexit
+import threading
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from ctypes import Structure
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+from pycuda import driver
+
+from ..devices import DeviceError
+from .compiler import compiled_image
+from .structs import THREADS
+
+_ALIGNMENT = 256
+_PINNED_BYTES = 1 << 20
+_BLOCK = (THREADS, 1, 1)
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except driver.Error as error:
+        # The frames hold PyCUDA's objects, which must not be left for whichever thread reads the error to free.
+        traceback.clear_frames(error.__traceback__)
+        if isinstance(error, driver.MemoryError):
+            advice = "close other programs that use it, choose a smaller model or batch, or use the CPU"
+            raise DeviceError(f"the GPU is out of memory; {advice}") from error
+        raise DeviceError(f"the CUDA driver reported an error: {error}") from error
+
+
+class _Card:
+    """The first GPU that CUDA lists, with the kernels loaded."""
+
+    def __init__(self) -> None:
+        try:
+            driver.init()
+            device = driver.Device(0)
+        except driver.Error as error:
+            raise DeviceError(f"no CUDA device was found ({error})") from error
+        self.name: str = device.name()
+        self.processors: int = device.get_attribute(driver.device_attribute.MULTIPROCESSOR_COUNT)
+        image = compiled_image("sm_{}{}".format(*device.compute_capability()))
+        self._context = device.retain_primary_context()
+        with self.current():
+            self._module = driver.module_from_buffer(image)
+        self._kernels: dict[str, Any] = {}
+        atexit.register(self._release)
+
+    @contextmanager
+    def current(self) -> Iterator[None]:
+        with _explained():
+            self._context.push()
+            try:
+                yield
+            finally:
+                self._context.pop()
+
+    def kernel(self, name: str, argument_bytes: int) -> Any:
+        if name not in self._kernels:
+            self._kernels[name] = self._module.get_function(name).prepare([f"{argument_bytes}s"])
+        return self._kernels[name]
+
+    def _release(self) -> None:
+        with suppress(driver.Error):
+            self._context.push()
+            del self._kernels, self._module
+            self._context.detach()
+
+
+_card: _Card | None = None
+_card_lock = threading.Lock()
+
+
+def _shared_card() -> _Card:
+    global _card
+    with _card_lock, _explained():
+        _card = _card or _Card()
+        return _card
+
+
+class Gpu:
+    """One executor's stream and memory. All but `close` must be called within `current()`."""
+
+    def __init__(self) -> None:
+        self._card = _shared_card()
+        self.name, self.processors, self.current = self._card.name, self._card.processors, self._card.current
+        self._buffers: dict[object, tuple[Any, int]] = {}
+        self._pinned: Any = None
+        with self.current():
+            self._stream = driver.Stream()
+
+    def reserve(self, key: object, size: int) -> int:
+        """The address of at least `size` bytes, kept under `key`. A buffer that has to grow loses its contents."""
+        if key not in self._buffers or self._buffers[key][1] < size:
+            self.free(key)
+            self._buffers[key] = driver.mem_alloc(max(size, 1)), size
+        return int(self._buffers[key][0])
+
+    def place(self, key: object, *parts: NDArray[Any] | int) -> list[int]:
+        """The addresses of `parts` within one buffer. An array is uploaded; a number is room for that many words."""
+        sizes = [4 * part if isinstance(part, int) else part.nbytes for part in parts]
+        offsets = [0, *accumulate(-(-size // _ALIGNMENT) * _ALIGNMENT for size in sizes[:-1])]
+        start = self.reserve(key, offsets[-1] + sizes[-1])
+        for part, offset in zip(parts, offsets, strict=True):
+            if not isinstance(part, int):
+                self.upload(start + offset, part)
+        return [start + offset for offset in offsets]
+
+    def free(self, key: object) -> None:
+        if key in self._buffers:
+            self._buffers.pop(key)[0].free()
+
+    def clear(self, address: int, words: int) -> None:
+        if words:
+            driver.memset_d32_async(address, 0, words, self._stream)
+
+    def upload(self, address: int, array: NDArray[Any]) -> None:
+        """The driver has taken its own copy of pageable memory by the time this returns."""
+        if array.size:
+            driver.memcpy_htod_async(address, np.ascontiguousarray(array), self._stream)
+
+    def download(self, address: int, count: int, dtype: DTypeLike = np.float32) -> NDArray[Any]:
+        """Waits, without the GIL, for all the work so far. The result is an ordinary array that any thread may keep."""
+        if self._pinned is None:
+            self._pinned = driver.pagelocked_empty(_PINNED_BYTES, np.uint8)
+        result = np.empty(count, dtype)
+        for first in range(0, result.nbytes, _PINNED_BYTES):
+            piece = result.view(np.uint8)[first : first + _PINNED_BYTES]
+            driver.memcpy_dtoh_async(self._pinned[: len(piece)], address + first, self._stream)
+            self._stream.synchronize()
+            piece[:] = self._pinned[: len(piece)]
+        return result
+
+    def launch(self, name: str, grid: tuple[int, int], *arguments: Structure) -> None:
+        """Each structure holds a pointer, so laid end to end they are aligned as the kernel expects."""
+        if all(grid):
+            packed = b"".join(map(bytes, arguments))
+            self._card.kernel(name, len(packed)).prepared_async_call(grid, _BLOCK, self._stream, packed)
+
+    def close(self) -> None:
+        if self._stream is None:
+            return
+        with self.current():
+            # After a fault every call fails alike, and the first report of it is the one to keep.
+            with suppress(driver.Error):
+                self._stream.synchronize()
+            for key in list(self._buffers):
+                self.free(key)
+            if self._pinned is not None:
+                self._pinned.base.free()
+            self._pinned = self._stream = None

@@ -1,0 +1,37 @@
+"""Finds out whether the GPU can be used. It runs as a process of its own, since a broken driver can crash or hang."""
+
+import json
+
+from ..devices import Device, DeviceError
+from .self_check import PROGRAM, TOLERANCE, observe, worst_difference
+
+
+def check_gpu() -> str:
+    """Says which GPU passed the self-check, or raises DeviceError."""
+    try:
+        from .executor import CudaExecutor
+    except ImportError as error:
+        missing_driver = any(name in str(error) for name in ("libcuda.", "DLL load failed"))
+        cause = "no NVIDIA driver was found" if missing_driver else "PyCUDA could not be loaded"
+        raise DeviceError(f"{cause} ({error})") from error
+    with CudaExecutor(PROGRAM) as on_gpu:
+        try:
+            found, description = observe(on_gpu), on_gpu.description
+        except DeviceError as error:
+            raise DeviceError(f"the GPU's self-check failed: {error}") from error
+    # Numba is slow to import, and not needed to tell that there is no GPU.
+    from ..cpu.executor import CpuExecutor
+
+    with CpuExecutor(PROGRAM, threads=1) as on_cpu:
+        difference, result = worst_difference(found, observe(on_cpu))
+    if difference > TOLERANCE:
+        raise DeviceError(f"the GPU's self-check failed: its {result} differ from the CPU's by {difference:.1e}")
+    return f"{description} passed its self-check, within {difference:.1e} of the CPU"
+
+
+if __name__ == "__main__":
+    try:
+        verdict = Device("cuda", check_gpu())
+    except DeviceError as reason:
+        verdict = Device("cpu", str(reason))
+    print(json.dumps(verdict))

@@ -1,0 +1,70 @@
+"""A small network that uses every primitive, run through every kind of pass, for comparing backends."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..executor import Bank, Executor, Method, Noise, UpdateRule
+from ..graph import NOWHERE, Block, Floats, Graph
+from ..program import Ops, Program, Value
+
+TOLERANCE = 1e-3  # of a result's largest entry; rounding alone gives about a thousandth of this
+# Wide enough that the tensor takes more than one panel, and the classifier a warp for each row.
+_WIDTH, _WORDS, _CLASSES = 33, 20, 35
+_TREE_SIZES = (1, 95, 7, 41)
+
+
+def _word(ops: Ops) -> Value:
+    return ops.dropout(ops.lookup("words", _WORDS, _WIDTH), 0.25)
+
+
+def _phrase(ops: Ops) -> Value:
+    left, right = ops.gather(0, _WIDTH), ops.gather(1, _WIDTH)
+    x = ops.concat(left, right)
+    candidate = ops.tanh(ops.add(ops.affine(x, _WIDTH, "matrix", "bias"), ops.bilinear(x, _WIDTH, "tensor")))
+    return ops.add(ops.multiply(ops.sigmoid(left), candidate), ops.relu(right), 0.5)
+
+
+def _classifier(ops: Ops) -> Value:
+    return ops.softmax_loss(ops.affine(ops.gather(0, _WIDTH), _CLASSES, "classes", "class bias"))
+
+
+PROGRAM = Program.record({"word": _word, "phrase": _phrase, "classifier": _classifier})
+
+
+def _trees(rng: np.random.Generator) -> Graph:
+    """Each tree is a heap: node i has the children 2i + 1 and 2i + 2."""
+    starts = np.cumsum([0, *_TREE_SIZES], dtype=np.int32)
+    rows, roots, sizes = np.arange(starts[-1]), np.repeat(starts[:-1], _TREE_SIZES), np.repeat(_TREE_SIZES, _TREE_SIZES)
+    nodes = rows - roots
+    inner = 2 * nodes + 2 < sizes
+    levels = inner * (np.log2(sizes).astype(int) - np.log2(nodes + 1).astype(int))
+    children = tuple(np.where(inner, roots + 2 * nodes + side, NOWHERE) for side in (1, 2))
+    return Graph.join(
+        Block(starts, inner, levels, children, rng.integers(_WORDS, size=len(rows)), forget=0.1),
+        Block(starts, 2, links=(rows,), symbol=rng.integers(-1, _CLASSES, len(rows)), weight=rng.random(len(rows))),
+    )
+
+
+def observe(executor: Executor) -> dict[str, Floats]:
+    """What an executor of PROGRAM makes of fixed weights and trees."""
+    rng = np.random.default_rng(0)
+    graph, parameters = _trees(rng), PROGRAM.parameters
+    weights = {p.name: rng.normal(0, np.prod(p.shape[1:]) ** -0.5, p.shape).astype(np.float32) for p in parameters}
+    executor.write(Bank.WEIGHTS, weights)
+    found = {"outputs": executor.infer(graph)}
+    trace = executor.trace(graph, found["outputs"])
+    found["node gradients"] = trace.read(PROGRAM.stages[0].state[0], np.arange(graph.first_output))[1]
+    gradients = executor.parameter_gradients(graph, Noise(1, 2))
+    found |= {f"gradients of the {name}": gradient for name, gradient in gradients.items()}
+    rates = np.full(len(parameters), 0.01, np.float32)
+    rule = UpdateRule(int(Method.ADAM), rates, rates, epsilon=0.01, clip=1.0, average_every=1, average_rate=0.5)
+    figures = executor.train(graph, np.arange(graph.examples, dtype=np.int32), 2, Noise(1, 0), rule)
+    found |= {"losses": figures.loss, "gradient norms": figures.gradient_norms, "weight norms": executor.weight_norms()}
+    return found | {f"steps of the {name}": mean - weights[name] for name, mean in executor.read(Bank.AVERAGE).items()}
+
+
+def worst_difference(found: Mapping[str, Floats], expected: Mapping[str, Floats]) -> tuple[float, str]:
+    """The largest relative difference, a NaN counting as infinite, and the result that has it."""
+    differences = {name: np.abs(found[name] - wanted).max() / np.abs(wanted).max() for name, wanted in expected.items()}
+    return max((float(np.inf if np.isnan(difference) else difference), name) for name, difference in differences.items())
