@@ -1,0 +1,1 @@
+"""Takes PyCUDA's place where it is not installed."""
