@@ -13,7 +13,7 @@ from ..program import Program
 from .gpu import Gpu
 from .graphs import ResidentGraphs, row_edges
 from .learner import Learner
-from .structs import INSTRUCTION, Network, Parameters, Pass
+from .structs import INSTRUCTION, Examples, Network, Parameters, Pass
 
 GROUP_FLOATS = 1 << 26  # of records in one launch, unless a single example needs more
 _MOST_FLOATS = 2**31 - 2**16  # the kernels count weights, and floats within an example, in 32 bits
@@ -37,7 +37,7 @@ class CudaExecutor(Executor):
         except BaseException:
             gpu.close()
             raise
-        self._banks = [banks + 4 * layout.size * bank for bank in Bank]
+        self._banks = [banks + 4 * int(layout.size) * bank for bank in Bank]
         counts = (len(layout.stages), len(layout.instructions), self._stride, program.output_width)
         self._network = Network(*tables, *counts)
         self._graphs = ResidentGraphs(gpu, self._network)
@@ -92,7 +92,7 @@ class CudaExecutor(Executor):
             walk.tally = learner.begin(1)
             if noise:
                 walk.noisy, walk.seed, walk.step = True, noise.seed, noise.step
-            self._differentiate(graph, walk, self._groups(edges, 0, graph.examples))
+            self._differentiate(self._graphs.examples(graph), walk, self._groups(edges, 0, graph.examples))
             return self.layout.unpack(self._gpu.download(learner.parameters.gradients, self.layout.size))
 
     def train(self, graph: Graph, order: Ints, batch: int, noise: Noise, rule: UpdateRule) -> StepFigures:
@@ -100,17 +100,19 @@ class CudaExecutor(Executor):
         batches = np.minimum(batch, len(order) - np.array(firsts, np.int64))
         most_rows = int(np.add.reduceat(graph.sizes[order], firsts).max()) if firsts else 0
         with self._gpu.current():
-            learner = self._learning()
+            examples, learner = self._graphs.examples(graph), self._learning()
             walk, edges = self._open_pass(graph, order, min(most_rows, self._group_rows(graph)))
             walk.noisy, walk.seed = True, noise.seed
             tallies, step = learner.begin(len(firsts)), learner.load_rule(rule)
             for index, (first, size) in enumerate(zip(firsts, batches.tolist(), strict=True)):
                 walk.tally = step.tally = tallies + index * learner.tally.itemsize
                 walk.step, step.batch = noise.step + index, size
-                self._differentiate(graph, walk, self._groups(edges, first, first + size))
+                self._differentiate(examples, walk, self._groups(edges, first, first + size))
                 learner.update(step, rule, noise.step + index + 1)
             found = self._gpu.download(tallies, len(firsts), learner.tally)
-        loss = np.divide(found["loss"], found["weight"], out=np.zeros(len(found), np.float32), where=found["weight"] != 0)
+        loss = np.divide(
+            found["loss"], found["weight"], out=np.zeros(len(found), np.float32), where=found["weight"] != 0
+        )
         return StepFigures(loss, np.sqrt(found["squared_norms"]) / batches[:, None].astype(np.float32))
 
     def close(self) -> None:
@@ -121,8 +123,8 @@ class CudaExecutor(Executor):
         self._learner = self._learner or Learner(self._gpu, self.layout, self._network, self._banks)
         return self._learner
 
-    def _differentiate(self, graph: Graph, walk: Pass, groups: Iterator[tuple[int, int]]) -> None:
-        examples, learner = self._graphs.examples(graph), self._learning()
+    def _differentiate(self, examples: Examples, walk: Pass, groups: Iterator[tuple[int, int]]) -> None:
+        learner = self._learning()
         for walk.first, walk.count in groups:
             self._gpu.launch("walk", (walk.count, 1), self._network, examples, learner.parameters, walk)
             learner.add_gradients(examples, walk)

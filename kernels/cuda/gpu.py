@@ -109,11 +109,11 @@ class Gpu:
 
     def place(self, key: object, *parts: NDArray[Any] | int) -> list[int]:
         """The addresses of `parts` within one buffer. An array is uploaded; a number is room for that many words."""
-        sizes = [4 * part if isinstance(part, int) else part.nbytes for part in parts]
+        sizes = [part.nbytes if isinstance(part, np.ndarray) else 4 * int(part) for part in parts]
         offsets = [0, *accumulate(-(-size // _ALIGNMENT) * _ALIGNMENT for size in sizes[:-1])]
         start = self.reserve(key, offsets[-1] + sizes[-1])
         for part, offset in zip(parts, offsets, strict=True):
-            if not isinstance(part, int):
+            if isinstance(part, np.ndarray):
                 self.upload(start + offset, part)
         return [start + offset for offset in offsets]
 
@@ -123,7 +123,7 @@ class Gpu:
 
     def clear(self, address: int, words: int) -> None:
         if words:
-            driver.memset_d32_async(address, 0, words, self._stream)
+            driver.memset_d32_async(address, 0, int(words), self._stream)
 
     def upload(self, address: int, array: NDArray[Any]) -> None:
         """The driver has taken its own copy of pageable memory by the time this returns."""

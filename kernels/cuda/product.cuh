@@ -76,7 +76,8 @@ INLINE void multiply(int rows, int depth, int width, const float* matrix, Featur
                 for (int row = 0; row < 4; row++) product_buffer[(4 * team + row) * quads + quad] = sums[row];
             }
             __syncthreads();
-            use(Panel{first_row, min(4 * tiles, rows - first_row), first_column, 4 * quads, slices, 16 * tiles * quads});
+            const int finished = min(4 * tiles, rows - first_row);
+            use(Panel{first_row, finished, first_column, 4 * quads, slices, 16 * tiles * quads});
             __syncthreads();
         }
     }

@@ -8,7 +8,7 @@ from ..executor import Bank, Executor, Method, Noise, UpdateRule
 from ..graph import NOWHERE, Block, Floats, Graph
 from ..program import Ops, Program, Value
 
-TOLERANCE = 1e-3  # of a result's largest entry; rounding alone gives about a thousandth of this
+TOLERANCE = 1e-3  # of a result's largest entry; rounding alone gives about a fiftieth of this
 # Wide enough that the tensor takes more than one panel, and the classifier a warp for each row.
 _WIDTH, _WORDS, _CLASSES = 33, 20, 35
 _TREE_SIZES = (1, 95, 7, 41)
@@ -26,7 +26,10 @@ def _phrase(ops: Ops) -> Value:
 
 
 def _classifier(ops: Ops) -> Value:
-    return ops.softmax_loss(ops.affine(ops.gather(0, _WIDTH), _CLASSES, "classes", "class bias"))
+    """Yields the logits, since a gradient supplied for the probabilities would go nowhere."""
+    logits = ops.affine(ops.gather(0, _WIDTH), _CLASSES, "classes", "class bias")
+    ops.softmax_loss(logits)
+    return logits
 
 
 PROGRAM = Program.record({"word": _word, "phrase": _phrase, "classifier": _classifier})
@@ -67,4 +70,6 @@ def observe(executor: Executor) -> dict[str, Floats]:
 def worst_difference(found: Mapping[str, Floats], expected: Mapping[str, Floats]) -> tuple[float, str]:
     """The largest relative difference, a NaN counting as infinite, and the result that has it."""
     differences = {name: np.abs(found[name] - wanted).max() / np.abs(wanted).max() for name, wanted in expected.items()}
-    return max((float(np.inf if np.isnan(difference) else difference), name) for name, difference in differences.items())
+    return max(
+        (float(np.inf if np.isnan(difference) else difference), name) for name, difference in differences.items()
+    )

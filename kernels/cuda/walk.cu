@@ -34,7 +34,8 @@ KERNEL walk(Network network, Examples examples, Parameters parameters, Pass pass
     const Level* levels = examples.levels + offset;
     const int level_count = examples.level_counts[example];
     const auto rows_of = [&](const Level& level) {
-        return Rows{examples, parameters, pass, values, gradients, network.stride, offset, level.first_slot, level.rows};
+        return Rows{examples, parameters, pass, values, gradients,
+                    network.stride, offset, level.first_slot, level.rows};
     };
     for (int index = 0; index < level_count; index++) {
         const Level level = levels[index];

@@ -58,7 +58,7 @@ class StandIn:
         with (
             mock.patch.dict(os.environ, PATH=self.environment["PATH"]),
             mock.patch.object(sys, "path", [*imports, *sys.path]),
-            mock.patch.object(compiler, "cache_folder", lambda: numba_cache),
+            mock.patch.object(compiler, "cache_folder", return_value=numba_cache),
         ):
             from sentree.kernels.cuda.gpu import Gpu
 
@@ -87,7 +87,9 @@ class StandIn:
             names = re.findall(r"U (cu\w+)", subprocess.check_output(["nm", "-D", extension], text=True))
             refusals = "".join(f'extern "C" __attribute__((weak)) int {name}() {{ return 801; }}\n' for name in names)
         command = ["g++", "-std=c++17", "-shared", "-fPIC", "-Wl,-soname,libcuda.so.1", "-o", library]
-        subprocess.run([*command, EMULATOR / "driver.cpp", "-x", "c++", "-", "-ldl"], input=refusals.encode(), check=True)
+        subprocess.run(
+            [*command, EMULATOR / "driver.cpp", "-x", "c++", "-", "-ldl"], input=refusals.encode(), check=True
+        )
         return library
 
 

@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <functional>
@@ -64,7 +65,8 @@ static Result enqueue(Stream* stream, bool valid, std::function<bool()> work) {
 static Result allocate(Allocations& allocations, char** out, size_t size) {
     IN_CONTEXT;
     if (!size) return INVALID_VALUE;
-    if (long(size) > largest_allocation || posix_memalign(reinterpret_cast<void**>(out), 256, size)) return OUT_OF_MEMORY;
+    if (long(size) > largest_allocation) return OUT_OF_MEMORY;
+    if (posix_memalign(reinterpret_cast<void**>(out), 256, size)) return OUT_OF_MEMORY;
     memset(*out, 0xff, size);
     allocations[*out] = size;
     held++;

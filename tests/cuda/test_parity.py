@@ -1,0 +1,135 @@
+"""The CUDA backend against the CPU's, at the sizes where its kernels take another path."""
+
+import numpy as np
+import pytest
+from support.builders import random_trees, random_weights
+
+from sentree.engine.models.architecture import Lesson
+from sentree.engine.models.tree_network import LEFT, RIGHT, tree_graph, tree_program
+from sentree.kernels.cuda import self_check
+from sentree.kernels.devices import open_executor
+from sentree.kernels.executor import Bank, Method, Noise, UpdateRule
+from sentree.kernels.graph import NOWHERE, Block, Graph
+from sentree.kernels.program import Program
+
+WORDS = np.int64(12)  # as a size counted by NumPy would be; PyCUDA takes only Python's integers
+
+
+def on_both(program, observe):
+    results = []
+    for device in ("cuda", "cpu"):
+        with open_executor(program, device, threads=1) as executor:
+            results.append(observe(executor))
+    return results
+
+
+def assert_backends_agree(program, graph):
+    weights, rates = random_weights(program, np.random.default_rng(1)), np.full(len(program.parameters), 0.05, "f4")
+    rule = UpdateRule(int(Method.ADAGRAD), rates, rates, epsilon=0.1, clip=2.0, average_every=2, average_rate=0.1)
+
+    def observe(executor):
+        executor.write(Bank.WEIGHTS, weights)
+        figures = executor.train(graph, np.arange(graph.examples, dtype=np.int32)[::-1], 3, Noise(4, 1), rule)
+        outputs = {bank.name: executor.infer(graph, bank) for bank in (Bank.WEIGHTS, Bank.AVERAGE)}
+        return figures._asdict() | outputs | executor.parameter_gradients(graph, Noise(5, 0))
+
+    difference, result = self_check.worst_difference(*on_both(program, observe))
+    assert difference < 1e-4, result
+
+
+def forest(lengths, classes=5):
+    trees = random_trees(np.random.default_rng(2), lengths, classes)
+    return tree_graph(trees, np.maximum(trees.words, 0), Lesson(trees.labels, forget=0.2))
+
+
+def word(width):
+    return lambda ops: ops.dropout(ops.lookup("L", WORDS, width), 0.2)
+
+
+def test_the_self_check_agrees_far_within_its_tolerance(cuda):
+    difference, result = self_check.worst_difference(*on_both(self_check.PROGRAM, self_check.observe))
+    assert difference < self_check.TOLERANCE / 10, result
+
+
+def test_a_tree_lstm_of_full_size(cuda):
+    def leaf(ops):
+        memory = ops.affine(word(300)(ops), 150, "Wx", "bx")
+        return ops.tanh(memory), memory
+
+    def phrase(ops):
+        x = ops.concat(ops.gather(LEFT, 150), ops.gather(RIGHT, 150))
+        gate = {name: ops.sigmoid(ops.affine(x, 150, f"W{name}", f"b{name}")) for name in ("i", "o", LEFT, RIGHT)}
+        memory = ops.multiply(gate["i"], ops.dropout(ops.tanh(ops.affine(x, 150, "Wu", "bu")), 0.25))
+        for side in (LEFT, RIGHT):
+            memory = ops.add(memory, ops.multiply(gate[side], ops.gather(side, 150, part=1)))
+        return ops.multiply(gate["o"], ops.tanh(memory)), memory
+
+    assert_backends_agree(tree_program(leaf, phrase, 150, 5), forest([1, 30, 6, 2, 9]))
+
+
+def test_thousands_of_rows_in_many_chains_with_four_links(cuda):
+    chains, length, width = 60, 20, 5
+    rows = 2 * chains * length
+    own, starts = np.arange(rows), np.array([0, rows // 2, rows], np.int32)
+    step = own % length
+
+    def recur(ops):
+        x = ops.concat(ops.add(ops.gather(0, width), ops.gather(1, width)), ops.gather(2, width))
+        return ops.tanh(ops.add(ops.affine(x, width, "W", "b"), ops.gather(3, width)))
+
+    def head(ops):
+        return ops.softmax_loss(ops.affine(ops.gather(0, width), 3, "Ws", "bs"))
+
+    earlier = [np.where(step >= back, rows + own - back, NOWHERE) for back in (1, 2)]
+    graph = Graph.join(
+        Block(starts, 0, symbol=own % WORDS),
+        Block(starts, 1, 3 * step, (*earlier, own, own - step)),
+        Block(starts, 2, links=(rows + own,), symbol=own % 3),
+    )
+    assert_backends_agree(Program.record({"word": word(width), "recur": recur, "head": head}), graph)
+
+
+def test_matrices_deeper_and_wider_than_one_panel(cuda):
+    def phrase(ops):
+        wide = ops.relu(ops.affine(ops.concat(ops.gather(LEFT, 9), ops.gather(RIGHT, 9)), 2100, "W1", "b1"))
+        return ops.affine(wide, 9, "W2", "b2")
+
+    assert_backends_agree(tree_program(word(9), phrase, 9, 2500), forest([14, 3, 1, 5]))
+
+
+def test_a_long_cell_that_uses_its_values_and_weights_many_times(cuda):
+    def phrase(ops):
+        x = ops.add(ops.gather(LEFT, 7), ops.gather(RIGHT, 7))
+        for _ in range(35):
+            x = ops.add(x, ops.tanh(ops.affine(ops.concat(x, x), 7, "W", "b")), 0.05)
+        return ops.tanh(ops.bilinear(x, 7, "V"))
+
+    assert_backends_agree(tree_program(word(7), phrase, 7, 5), forest([4, 3]))
+
+
+@pytest.mark.parametrize("group_floats", [1, 12_000])
+def test_batches_too_large_for_one_launch(cuda, monkeypatch, group_floats):
+    monkeypatch.setattr("sentree.kernels.cuda.executor.GROUP_FLOATS", group_floats)
+    program = tree_program(word(4), lambda ops: ops.multiply(ops.gather(LEFT, 4), ops.gather(RIGHT, 4)), 4, 5)
+    assert_backends_agree(program, forest([20, 3, 70, 11, 1, 25, 25, 2]))
+
+
+def test_the_loss_of_a_class_whose_probability_underflows(cuda):
+    program = Program.record({"only": lambda ops: ops.softmax_loss(ops.lookup("x", 2, 2))})
+    graph, zero = Graph.join(Block(np.array([0, 1], np.int32), stage=0, symbol=1)), np.zeros(1, np.float32)
+    with open_executor(program, cuda) as executor:
+        executor.write(Bank.WEIGHTS, {"x": np.array([[0, 0], [500, -500]], np.float32)})
+        figures = executor.train(graph, np.zeros(1, np.int32), 1, Noise(0, 0), UpdateRule(0, zero, zero, 0, 1, 1, 1))
+    assert figures.loss.tolist() == [1000]
+
+
+def test_new_weights_reach_the_backward_pass(cuda):
+    def observe_twice(executor):
+        self_check.observe(executor)
+        return {name: result for name, result in self_check.observe(executor).items() if "gradients" in name}
+
+    assert self_check.worst_difference(*on_both(self_check.PROGRAM, observe_twice))[0] < 1e-4
+
+
+def test_no_trees(cuda, small_model):
+    assert small_model.predict([], device=cuda).probabilities.shape == (0, 5)
