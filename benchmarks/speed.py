@@ -16,7 +16,7 @@ from pathlib import Path
 from sentree.engine import make_plan, read_treebank, train
 from sentree.engine.training.trainer import Trainer
 
-CASES = ["rntn:30:25", "rntn:10:25", "rntn:25:25", "rntn:64:25", "rntn:30:1", "rntn:30:256"]
+CASES = ["rntn:30:25", "rntn:10:25", "rntn:25:25", "rntn:64:25", "rntn:30:1", "rntn:30:256", "treelstm:150:25"]
 SECONDS = 1.5
 
 

@@ -32,8 +32,8 @@ class Probe:
         def noted_paint(view, event):
             paint(view, event)
             focus = view._focus
-            if focus.tree and (not self.paints or self.paints[-1][1] is not focus.inspection):
-                self.paints.append((time.time(), focus.inspection))
+            if focus.tree and (not self.paints or self.paints[-1][1] is not focus.main.inspection):
+                self.paints.append((time.time(), focus.main.inspection))
 
         TreeView.paintEvent = noted_paint
         self.window = open_window(parse_arguments([path]))
@@ -73,7 +73,7 @@ def training(probe, _launched):
 
     from sentree.engine import train
 
-    probe.until(lambda: probe.session.focus.inspection)
+    probe.until(lambda: probe.session.focus.main.inspection)
     probe.wait(2)
     session, treebank = probe.session, probe.session.sentences.corpus.treebank
     for title, index in (("first sentence", 0), ("longest sentence", int(np.diff(treebank.starts).argmax()))):
@@ -93,7 +93,7 @@ def training(probe, _launched):
 
 
 def long_list(probe, launched):
-    probe.until(lambda: probe.session.focus.inspection)
+    probe.until(lambda: probe.session.focus.main.inspection)
     panel, times = probe.window.sentence_list, []
     print(f"{len(probe.session.sentences.rows):,} trees after {time.time() - launched:.1f} s; ", end="")
     for text in ("n", "no", "not", "not very", ""):

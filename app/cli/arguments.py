@@ -116,6 +116,7 @@ def _render(parser: ArgumentParser) -> None:
     parser.add_argument("--tree", type=int, default=1, metavar="N", help="which of the file's trees, from 1")
     parser.add_argument("--split", choices=SPLITS, help="of a folder or zip")
     parser.add_argument("--colour", "--color", choices=COLOURINGS, default="prediction")
+    parser.add_argument("--chain", action="store_true", help="draw a recurrent model's steps, not the parse tree")
     parser.add_argument("--theme", choices=("light", "dark"), default="light")
     _reading(parser)
     _model(parser)

@@ -9,7 +9,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from ...engine import InputError, download_treebank, evaluate, format_tree, inspect, load_model, parse_trees
-from ...engine.analysis.inspection import default_loss, inspect_each
+from ...engine.analysis.inspection import default_loss, inspect_each, root_loss
 from ...engine.analysis.metrics import BINARY_RULE, TITLES
 from ...engine.storage import check_writable
 from ...engine.treebank.download import SIZE
@@ -91,11 +91,14 @@ def render(options: Namespace) -> None:
 
     figure_format(Path(options.out))
     tree, inspection = trees[options.tree - 1], None
-    if options.colour != "gold":
+    if options.colour != "gold" or options.chain:
         model = load_model(options.model)
         if options.colour == "error":
             model.check_scale(trees)
         prepare(options.device)
-        inspection = inspect(model, tree, default_loss(model.classes, tree, trees.classes), device=options.device)
+        loss = (root_loss if options.chain else default_loss)(model.classes, tree, trees.classes)
+        inspection = inspect(model, tree, loss, chain=options.chain, device=options.device)
+        if options.chain and inspection.chain is None:
+            raise InputError(f"--chain needs a recurrent model, such as lstm, not the {model.title}")
     theme = DARK if options.theme == "dark" else LIGHT
     export_tree(Path(options.out), tree, trees.classes, inspection, options.colour, theme)

@@ -1,15 +1,18 @@
-"""What a tree's colours stand for, and the legend that says so."""
+"""What the nodes' colours stand for, and the legend that says so."""
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ...engine import Inspection, Tree
-from ...engine.analysis.states import SATURATED
+from ...engine.analysis.chains import Chain
+from ...engine.analysis.states import SATURATED, NodeStates
 from ...engine.treebank.scales import class_names, class_signs
+from ...engine.treebank.trees import UNLABELLED
+from .geometry import Shape
 from .palette import Colours, Theme, blend
 
 COLOURINGS = {
@@ -26,7 +29,7 @@ _MOST_SWATCHES = 7
 
 
 @dataclass(frozen=True)
-class Legend:
+class Key:
     """Swatches of (colour, sign, name), or a ramp between two ends."""
 
     title: str
@@ -39,57 +42,71 @@ class Legend:
 class Colouring:
     fills: Colours
     signs: list[str]
-    flow: list[float] | None  # from 0 to 1, for the edge above each node
-    legend: Legend
+    legend: tuple[Key, ...]
+    flow: list[float] | None = None  # from 0 to 1, for the edge from each node to its parent
 
 
-def colour_tree(mode: str, tree: Tree, gold_classes: int, inspection: Inspection | None, theme: Theme) -> Colouring:
-    """Until there is an inspection, gold labels are all that can be shown."""
-    gold = np.array(tree.labels)
-    flow = None if inspection is None else _flow(inspection)
-    if inspection is None or mode == "gold":
-        return _by_class("Gold label", gold, gold_classes, flow, theme)
-    classes = inspection.probabilities.shape[1]
-    predicted = _by_class("Prediction", inspection.labels, classes, flow, theme)
-    if mode == "prediction":
-        return predicted
-    if mode == "error":
-        fills = blend(theme.diverging, 0.5 + (inspection.labels - gold) / min(4, 2 * classes - 2))
-        fills[(gold < 0) | (classes != gold_classes)] = NO_COLOUR
-        names = ("far too negative", "too negative", "right", "too positive", "far too positive")
-        legend = Legend("Error", tuple(zip(theme.diverging, [""] * 5, names, strict=True)))
-        return Colouring(fills, predicted.signs, flow, legend)
-    title, amounts, ends = _amounts(mode, inspection)
-    return Colouring(blend(theme.sequential, amounts), predicted.signs, flow, Legend(title, (), theme.sequential, ends))
+def shape_of(tree: Tree, inspection: Inspection | None) -> Shape:
+    return inspection.chain.chain if inspection and inspection.chain else tree
 
 
-def _by_class(title: str, labels: ArrayLike, classes: int, flow: list[float] | None, theme: Theme) -> Colouring:
+def colour_nodes(mode: str, tree: Tree, gold_classes: int, inspection: Inspection | None, theme: Theme) -> Colouring:
+    """Colours the chain if the inspection has one. Until there is an inspection, gold labels are all there is."""
+    shape = shape_of(tree, inspection)
+    gold = np.array(shape.labels)
+    if inspection is None:
+        return _by_class("Gold label", gold, gold_classes, theme)
+    states, classes = inspection.chain or inspection, inspection.probabilities.shape[1]
+    colouring = _by_class("Prediction", states.labels, classes, theme)
+    if mode == "gold":
+        colouring = _by_class("Gold label", gold, gold_classes, theme)
+    elif mode == "error":
+        colouring = _by_error(colouring, states.labels, gold if classes == gold_classes else None, classes, theme)
+    elif mode != "prediction":
+        colouring = _by_amount(mode, colouring, states, theme)
+    if isinstance(shape, Chain) and mode in ("prediction", "gold", "error"):
+        # A lane's steps have no class of their own, so they show what a chain is looked at for.
+        steps = _by_amount("gradient", colouring, states, theme)
+        colouring.fills[: shape.first_output] = steps.fills[: shape.first_output]
+        colouring = replace(colouring, legend=(*colouring.legend, replace(steps.legend[0], title="Steps: gradient")))
+    norms = np.nan_to_num(states.edge_gradients)
+    return replace(colouring, flow=(norms / norms.max()).tolist() if norms.any() else None)
+
+
+def _by_class(title: str, labels: ArrayLike, classes: int, theme: Theme) -> Colouring:
     colours, signs, names = theme.class_colours(classes), class_signs(classes), class_names(classes)
-    legend = Legend(title, tuple(zip(colours.tolist(), signs, names, strict=True)))
+    key = Key(title, tuple(zip(colours.tolist(), signs, names, strict=True)))
     if classes > _MOST_SWATCHES:
-        legend = Legend(title, (), theme.diverging, (names[0], names[-1]))
+        key = Key(title, (), theme.diverging, (names[0], names[-1]))
     # The label -1 picks the last entry of each.
     chosen, signs = np.asarray(labels), (*signs, "")
     fills = np.append(colours, np.uint32(NO_COLOUR))[chosen]
-    return Colouring(fills, [signs[label] for label in chosen.tolist()], flow, legend)
+    return Colouring(fills, [signs[label] for label in chosen.tolist()], (key,))
 
 
-def _amounts(mode: str, inspection: Inspection) -> tuple[str, ArrayLike, tuple[str, str]]:
+def _by_error(
+    predicted: Colouring, labels: NDArray[np.intp], gold: NDArray[np.intp] | None, classes: int, theme: Theme
+) -> Colouring:
+    gold = np.full(len(labels), UNLABELLED) if gold is None else gold
+    fills = blend(theme.diverging, 0.5 + (labels - gold) / min(4, 2 * classes - 2))
+    fills[gold == UNLABELLED] = NO_COLOUR
+    names = ("far too negative", "too negative", "right", "too positive", "far too positive")
+    return Colouring(fills, predicted.signs, (Key("Error", tuple(zip(theme.diverging, [""] * 5, names, strict=True))),))
+
+
+def _by_amount(mode: str, predicted: Colouring, states: NodeStates, theme: Theme) -> Colouring:
     """Scales end on round numbers, so that they hold still while the weights move."""
     if mode == "saturation":
-        return f"Units beyond ±{SATURATED}", inspection.saturation, ("0%", "100%")
-    if mode == "activation":
-        top = 2.0 ** _exponent_above(math.log2, float(inspection.activation_norms.max()))
-        return "Activation norm", inspection.activation_norms / top, ("0", f"{top:g}")
-    top = _exponent_above(math.log10, float(inspection.gradient_norms.max()))
-    decades_below = top - np.log10(np.maximum(inspection.gradient_norms, 1e-37))
-    return "Gradient norm, log scale", 1 - decades_below / _DECADES, (f"{10.0 ** (top - _DECADES):g}", f"{10.0**top:g}")
+        title, amounts, ends = f"Units beyond ±{SATURATED}", states.saturation, ("0%", "100%")
+    elif mode == "activation":
+        top = 2.0 ** _exponent_above(math.log2, float(states.activation_norms.max()))
+        title, amounts, ends = "Activation norm", states.activation_norms / top, ("0", f"{top:g}")
+    else:
+        top = _exponent_above(math.log10, float(states.gradient_norms.max()))
+        amounts = 1 - (top - np.log10(np.maximum(states.gradient_norms, 1e-300))) / _DECADES
+        title, ends = "Gradient norm, log scale", (f"{10.0 ** (top - _DECADES):g}", f"{10.0**top:g}")
+    return Colouring(blend(theme.sequential, amounts), predicted.signs, (Key(title, (), theme.sequential, ends),))
 
 
 def _exponent_above(log: Callable[[float], float], size: float) -> int:
     return math.ceil(log(size)) if 0 < size < math.inf else 0
-
-
-def _flow(inspection: Inspection) -> list[float]:
-    norms = np.nan_to_num(inspection.edge_gradients)
-    return (norms / (norms.max() or 1)).tolist()  # type: ignore[no-any-return]

@@ -10,7 +10,7 @@ from PySide6.QtSvg import QSvgGenerator
 
 from ...engine import InputError, Inspection, Tree
 from ...engine.storage import write_atomically
-from .colouring import colour_tree
+from .colouring import colour_nodes, shape_of
 from .marks import draw_legend
 from .palette import Theme
 from .tree_picture import TreePicture, outline_of
@@ -74,14 +74,17 @@ def export_tree(
     folded: Set[int] = frozenset(),
 ) -> None:
     """At the tree's natural size, with its words upright, whatever the window's size."""
-    outline, colouring = outline_of(tree, folded), colour_tree(mode, tree, gold_classes, inspection, theme)
+    outline, colouring = (
+        outline_of(shape_of(tree, inspection), folded),
+        colour_nodes(mode, tree, gold_classes, inspection, theme),
+    )
     width, height = (min(math.ceil(length), _LARGEST) for length in outline.natural_size)
-    width, with_flow = max(width, _NARROWEST), colouring.flow is not None
+    width = max(width, _NARROWEST)
 
     def paint(painter: QPainter) -> None:
         TreePicture(outline, width, height).paint(painter, QRectF(0, 0, width, height), colouring, theme)
         painter.translate(0, height)
-        draw_legend(painter, colouring.legend, with_flow, width, theme)
+        draw_legend(painter, colouring, width, theme)
 
-    legend_height = math.ceil(draw_legend(None, colouring.legend, with_flow, width, theme))
+    legend_height = math.ceil(draw_legend(None, colouring, width, theme))
     export_figure(path, QSize(width, height + legend_height + 6), theme, paint)

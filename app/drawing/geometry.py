@@ -1,4 +1,4 @@
-"""Where a tree's nodes and words go in a given space.
+"""Where nodes and words go in a given space, for a tree or for a chain.
 
 Words sit on one baseline and each node stands above its own words at its own height, so nothing crosses. When the
 words no longer fit side by side they slant, which keeps a long sentence readable where shrinking would not.
@@ -12,15 +12,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...engine import Tree
+from ...engine.analysis.chains import Chain
 
 FONT_PIXELS = 15  # the size at which words are measured
 SLANT_DEGREES = 60
 LONGEST_SLANTED_WORD = 8  # in font sizes
 _MARGIN = 12
+_ROW_TITLES = 62  # the width of those beside a chain
 _RADIUS = 13
 _LEVEL = 46
 _WORD_GAP = 12
 _SMALLEST_FLAT, _LARGEST_FLAT = 0.8, 1.25
+
+Shape = Tree | Chain
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +35,7 @@ class Geometry:
     x: NDArray[np.float64]
     y: NDArray[np.float64]
     radius: float
-    words: dict[int, str]  # for each shown word or folded phrase
+    words: dict[int, str]  # for each node of the bottom row: its word or folded phrase
     slanted: bool
     font_pixels: float
     baseline: float  # the top of the words
@@ -50,49 +54,56 @@ class Geometry:
 
 
 class Outline:
-    """The part of a tree that is not folded away, ready to be fitted into any space."""
+    """The part of a shape that is not folded away, ready to be fitted into any space."""
 
-    def __init__(self, tree: Tree, folded: Set[int], measure: Callable[[str], float]) -> None:
-        self.tree, self.folded = tree, frozenset(folded)
-        self._shown = tree.nodes_outside(folded)
-        self._words = {
-            node: tree.short_phrase(node, 3) for node in self._shown if node in folded or tree.left[node] < 0
-        }
+    def __init__(self, shape: Shape, folded: Set[int], measure: Callable[[str], float]) -> None:
+        self.shape, self.folded = shape, frozenset(() if isinstance(shape, Chain) else folded)
+        self._levels = np.zeros(len(shape))
+        # Each node above the bottom row, after the two nodes that it stands midway between.
+        self._above: list[tuple[int, int, int]]
+        if isinstance(shape, Chain):
+            words = len(shape.tokens)
+            self._shown, self._words = list(range(len(shape))), dict(enumerate(shape.tokens))
+            self._above = [(node, node - words, node - words) for node in range(words, len(shape))]
+        else:
+            self._shown = shape.nodes_outside(folded)
+            self._words = {n: shape.short_phrase(n, 3) for n in self._shown if n in folded or shape.left[n] < 0}
+            self._above = [(node, shape.left[node], node - 1) for node in self._shown if node not in self._words]
+        for node, left, right in self._above:
+            self._levels[node] = 1 + max(self._levels[left], self._levels[right])
+        self._indent = _ROW_TITLES if isinstance(shape, Chain) else 0
         self._word_widths = np.array([measure(word) for word in self._words.values()])
-        self._columns = np.maximum(self._word_widths + _WORD_GAP, 2 * _RADIUS + _WORD_GAP)
-        self._levels = np.zeros(len(tree))
-        for node in self._shown:
-            if node not in self._words:
-                self._levels[node] = 1 + max(self._levels[child] for child in tree.children(node))
+        self._columns = np.maximum(self._word_widths + _WORD_GAP, 2 * _RADIUS + _WORD_GAP + self._indent / 6)
 
     @property
     def natural_size(self) -> tuple[float, float]:
         height = self._levels.max() * _LEVEL + 2 * _RADIUS + 2 * FONT_PIXELS
-        return float(self._columns.sum()) + 2 * _MARGIN, float(height) + 2 * _MARGIN
+        return float(self._columns.sum()) + self._indent + 2 * _MARGIN, float(height) + 2 * _MARGIN
 
     def fit(self, width: float, height: float) -> Geometry:
-        inner_width, inner_height = max(width - 2 * _MARGIN, 1), max(height - 2 * _MARGIN, 1)
+        inner_width, inner_height = max(width - self._indent - 2 * _MARGIN, 1), max(height - 2 * _MARGIN, 1)
         scale = min(inner_width / self._columns.sum(), _LARGEST_FLAT)
         slanted = bool(scale < _SMALLEST_FLAT and len(self._words) > 1)
         if slanted:
             sine, cosine = math.sin(math.radians(SLANT_DEGREES)), math.cos(math.radians(SLANT_DEGREES))
             font = min(FONT_PIXELS * 0.9, inner_width / len(self._words) * sine)
             lengths = np.minimum(self._word_widths / FONT_PIXELS, LONGEST_SLANTED_WORD) * font
-            overhang = max(0.0, float((lengths * cosine - (np.arange(len(lengths)) + 0.5) * font / sine).max()))
-            columns = np.full(len(self._words), (inner_width - overhang) / len(self._words))
-            left, below = _MARGIN + overhang, float(lengths.max()) * sine + font
+            left = max(0.0, float((lengths * cosine - (np.arange(len(lengths)) + 0.5) * font / sine).max()))
+            columns = np.full(len(self._words), (inner_width - left) / len(self._words))
+            below = float(lengths.max()) * sine + font
         else:
             columns = self._columns * min(inner_width / self._columns.sum(), 1.4 * scale)
-            font, left, below = FONT_PIXELS * scale, (width - columns.sum()) / 2, 2 * FONT_PIXELS * scale
-        top_level, radius = float(self._levels.max()), min(_RADIUS * font / FONT_PIXELS * 1.1, columns.min() / 2.1)
+            font, left, below = FONT_PIXELS * scale, (inner_width - columns.sum()) / 2, 2 * FONT_PIXELS * scale
+        # A chain has an arrow between neighbours, and its rows stand squarely above each other.
+        spacing, stagger = (3, 0) if self._indent else (2.1, columns.min() / 2)
+        top_level, radius = float(self._levels.max()), min(_RADIUS * font / FONT_PIXELS * 1.1, columns.min() / spacing)
         level = min(_LEVEL * 1.3, max(inner_height - below - 2 * radius, 1) / max(top_level, 1))
         if top_level:
-            radius = min(radius, math.hypot(level, columns.min() / 2) / 2.1)
+            radius = min(radius, math.hypot(level, stagger) / 2.1)
         floor = (height + top_level * level - below) / 2
-        x = np.zeros(len(self.tree))
-        x[list(self._words)] = left + np.cumsum(columns) - columns / 2
-        for node in self._shown:
-            if node not in self._words:
-                x[node] = (x[self.tree.left[node]] + x[node - 1]) / 2
+        x = np.zeros(len(self.shape))
+        x[list(self._words)] = _MARGIN + self._indent + left + np.cumsum(columns) - columns / 2
+        for node, first, second in self._above:
+            x[node] = (x[first] + x[second]) / 2
         y = floor - self._levels * level
         return Geometry(np.array(self._shown), x, y, radius, self._words, slanted, font, floor + radius + font / 3)

@@ -2,10 +2,11 @@
 
 from functools import cache
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen
 
-from .colouring import NO_COLOUR, Legend
+from .colouring import NO_COLOUR, Colouring
 from .palette import Theme, blend, is_dark
 
 LEGEND_ROW = 22
@@ -58,7 +59,7 @@ def draw_node(painter: QPainter, centre: QPointF, radius: float, fill: int, sign
         painter.drawText(box, Qt.AlignmentFlag.AlignCenter, sign)
 
 
-def draw_legend(painter: QPainter | None, legend: Legend, with_flow: bool, width: float, theme: Theme) -> float:
+def draw_legend(painter: QPainter | None, colouring: Colouring, width: float, theme: Theme) -> float:
     """Flows the legend across `width` from the origin and returns its height. With no painter, only measures."""
     metrics, pen_x, row = QFontMetricsF(sized_font(11)), 10.0, 0
 
@@ -76,18 +77,19 @@ def draw_legend(painter: QPainter | None, legend: Legend, with_flow: bool, width
         pen_x += length + 10
         return start
 
-    entry(0, legend.title, bold=True)
-    for colour, sign, name in legend.swatches:
-        start = entry(18, name)
-        if painter:
-            draw_node(painter, start + QPointF(7, 0), 7, colour, sign, theme)
-    if legend.ramp:
-        entry(0, legend.ends[0])
-        start = entry(4 * _RAMP_STEPS + 8, legend.ends[1])
-        for step, colour in enumerate(blend(legend.ramp, [i / (_RAMP_STEPS - 1) for i in range(_RAMP_STEPS)]).tolist()):
+    for key in colouring.legend:
+        entry(0, key.title, bold=True)
+        for colour, sign, name in key.swatches:
+            start = entry(18, name)
             if painter:
-                painter.fillRect(QRectF(start.x() + 4 * step, start.y() - 5, 4.6, 10), QColor(colour))
-    if with_flow:
+                draw_node(painter, start + QPointF(7, 0), 7, colour, sign, theme)
+        if key.ramp:
+            entry(0, key.ends[0])
+            start = entry(4 * _RAMP_STEPS + 8, key.ends[1])
+            for step, colour in enumerate(blend(key.ramp, np.linspace(0, 1, _RAMP_STEPS)).tolist()):
+                if painter:
+                    painter.fillRect(QRectF(start.x() + 4 * step, start.y() - 5, 4.6, 10), QColor(colour))
+    if colouring.flow:
         start = entry(26, "more gradient")
         if painter:
             wedge = QPainterPath(start)

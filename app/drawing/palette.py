@@ -35,6 +35,9 @@ class Theme:
     sequential: tuple[int, ...]  # from little to much
     series: tuple[int, ...]
 
+    def series_colour(self, number: int) -> int:
+        return self.series[number % len(self.series)]
+
     def class_colours(self, classes: int) -> Colours:
         return blend(self.diverging, np.linspace(0, 1, classes))
 

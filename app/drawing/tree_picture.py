@@ -1,4 +1,4 @@
-"""Paints a tree on any Qt surface, so that the window and exported figures look alike."""
+"""Paints a tree or a chain on any Qt surface, so that the window and exported figures look alike."""
 
 from collections.abc import Set
 
@@ -6,9 +6,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen
 
-from ...engine import Tree
+from ...engine.analysis.chains import Chain
 from .colouring import Colouring
-from .geometry import FONT_PIXELS, LONGEST_SLANTED_WORD, SLANT_DEGREES, Geometry, Outline
+from .geometry import FONT_PIXELS, LONGEST_SLANTED_WORD, SLANT_DEGREES, Geometry, Outline, Shape
 from .marks import draw_node, sized_font
 from .palette import Theme, blend
 
@@ -21,14 +21,14 @@ def _label(word: str) -> str:
     return word if len(word) <= _LONGEST_WORD else word[: _LONGEST_WORD - 1] + "…"
 
 
-def outline_of(tree: Tree, folded: Set[int] = frozenset()) -> Outline:
+def outline_of(shape: Shape, folded: Set[int] = frozenset()) -> Outline:
     metrics = QFontMetricsF(sized_font(FONT_PIXELS))
-    return Outline(tree, folded, lambda word: metrics.horizontalAdvance(_label(word)))
+    return Outline(shape, folded, lambda word: metrics.horizontalAdvance(_label(word)))
 
 
 class TreePicture:
     def __init__(self, outline: Outline, width: float, height: float) -> None:
-        self.tree, self._folded = outline.tree, outline.folded
+        self.shape, self._folded = outline.shape, outline.folded
         self.geometry: Geometry = outline.fit(width, height)
         self._edges: dict[int, QPainterPath] = {}
 
@@ -38,12 +38,16 @@ class TreePicture:
     def paint(self, painter: QPainter, view: QRectF, colouring: Colouring, theme: Theme, selected: int = -1) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         nodes, edges = self._in_view(view)
-        flow = np.sqrt(colouring.flow) if colouring.flow else np.full(len(self.tree), 0.3)
+        flow = np.sqrt(colouring.flow) if colouring.flow else np.full(len(self.shape), 0.3)
         thinnest = min(1.0, max(self.geometry.radius / 4, 0.4))
         widths = (thinnest + flow**2 * self.geometry.radius * 0.36).tolist()
         shades = blend((theme.rule, theme.faint_ink), flow).tolist()
+        if isinstance(self.shape, Chain):
+            self._paint_rows(painter, self.shape, theme)
         for node in edges:
             painter.strokePath(self._edge(node), QPen(QColor(shades[node]), widths[node], c=Qt.PenCapStyle.FlatCap))
+            if isinstance(self.shape, Chain):
+                painter.fillPath(self._arrowhead(node), QColor(shades[node]))
         fills, radius = colouring.fills.tolist(), max(self.geometry.radius, 1.0)
         for node in nodes:
             draw_node(painter, self.centre(node), radius, fills[node], colouring.signs[node], theme)
@@ -61,7 +65,7 @@ class TreePicture:
         """The nodes to draw, and those whose edge to their parent is to be drawn."""
         geometry, reach = self.geometry, self.geometry.radius + 4
         shown = geometry.shown
-        parents = np.array(self.tree.parents)[shown]
+        parents = np.array(self.shape.parents)[shown]
         x, y, above_x, above_y = geometry.x[shown], geometry.y[shown], geometry.x[parents], geometry.y[parents]
         left, top, right, bottom = view.left() - reach, view.top() - reach, view.right() + reach, view.bottom() + reach
         nodes = shown[(x >= left) & (x <= right) & (y >= top) & (y <= bottom)]
@@ -74,7 +78,7 @@ class TreePicture:
     def _edge(self, node: int) -> QPainterPath:
         """Out from the parent and down to the child: straight lines would cut through other nodes."""
         if node not in self._edges:
-            child, parent = self.centre(node), self.centre(self.tree.parents[node])
+            child, parent = self.centre(node), self.centre(self.shape.parents[node])
             across = child.x() - parent.x()
             bend = min(abs(across), child.y() - parent.y(), 3 * self.geometry.radius)
             path = self._edges[node] = QPainterPath(parent)
@@ -83,16 +87,37 @@ class TreePicture:
             path.lineTo(child)
         return self._edges[node]
 
+    def _arrowhead(self, node: int) -> QPainterPath:
+        after, radius = self.centre(self.shape.parents[node]), self.geometry.radius
+        back = np.copysign(radius, self.geometry.x[node] - after.x())
+        head = QPainterPath(after + QPointF(0.9 * back, 0))
+        head.lineTo(after + QPointF(1.6 * back, 0.42 * radius))
+        head.lineTo(after + QPointF(1.6 * back, -0.42 * radius))
+        return head
+
+    def _paint_rows(self, painter: QPainter, chain: Chain, theme: Theme) -> None:
+        """A line up from each word through its column, and each row's title."""
+        words = len(chain.tokens)
+        painter.setPen(QPen(QColor(theme.rule), 1))
+        for word in range(words):
+            painter.drawLine(self.centre(word), self.centre(chain.first_output + word))
+        painter.setPen(QColor(theme.faint_ink))
+        painter.setFont(sized_font(11))
+        for row, title in enumerate(chain.row_titles):
+            first = self.centre(row * words)
+            box = QRectF(first.x() - self.geometry.radius - 108, first.y() - 10, 100, 20)
+            painter.drawText(box, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, title)
+
     def _paint_words(self, painter: QPainter, view: QRectF, theme: Theme, selected: int) -> None:
         geometry, font = self.geometry, sized_font(self.geometry.font_pixels)
         metrics, upright = QFontMetricsF(font), painter.transform()
-        chosen = self.tree.subtree(selected) if 0 <= selected < self.tree.root else range(0)
+        chosen = range(*self.shape.spans[selected]) if 0 <= selected < self.shape.root else range(0)
         painter.setFont(font)
         for node, word in geometry.words.items():
             x, text = geometry.x[node], _label(word)
             if not view.left() - 300 < x < view.right() + 300:
                 continue
-            painter.setPen(QColor(theme.accent if node in chosen else theme.ink))
+            painter.setPen(QColor(theme.accent if self.shape.spans[node][1] - 1 in chosen else theme.ink))
             if geometry.slanted:
                 text = metrics.elidedText(
                     text, Qt.TextElideMode.ElideRight, LONGEST_SLANTED_WORD * geometry.font_pixels

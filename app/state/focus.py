@@ -1,60 +1,92 @@
-"""The tree on screen: which node is selected, what is folded, whose loss is followed, and its node states."""
+"""The tree on screen: which node is selected, what is folded, whose loss is followed, and through which models."""
 
-from ...engine import Inspection, LossChoice, Model, TrainingRun, Tree, inspect
+from typing import NamedTuple
+
+from ...engine import Inspection, LossChoice, Model, TrainingRun, Tree
+from ...engine.analysis.chains import Chain, ChainInspection
 from ...engine.analysis.inspection import default_loss
+from ...engine.models.chains import RecurrentNetwork
 from ...engine.training.run import Snapshot
 from ...engine.treebank.trees import NO_NODE, UNLABELLED
 from .events import Event
 from .jobs import Jobs
+from .lens import Lens
 
 LOSS_SCOPES = {"all": "all nodes", "root": "the root", "selected": "the selected node"}
 
 
+class Reading(NamedTuple):
+    """What one lens has to draw."""
+
+    shape: Tree | Chain
+    states: Inspection | ChainInspection | None
+    selected: int
+
+
 class Focus:
+    """In a chain, the selection is the last word of the selected phrase, so trees and chains stay linked."""
+
     def __init__(self, jobs: Jobs) -> None:
-        self._jobs = jobs
+        self.tree_changed: Event[[]] = Event()
+        self.changed: Event[[]] = Event()
         self.tree: Tree | None = None
         self.index = -1  # in the open treebank
         self.gold_classes = 5
         self.selected = 0
+        self.rows_down = 0  # in a chain, from the top row
         self.folded: frozenset[int] = frozenset()
         self.colouring = "prediction"
+        self.as_chain = False  # how recurrent models are drawn
         self.scope = "all"
         self.aim: int | None = None  # a class chosen in place of the gold label
-        self.model: Model | None = None
-        self.inspection: Inspection | None = None
-        self._live: TrainingRun | None = None
-        self.tree_changed: Event[[]] = Event()
-        self.changed: Event[[]] = Event()
+        self.main, self.other = Lens("inspect", jobs, self.changed), Lens("inspect other", jobs, self.changed)
+        self.active = self.main  # the one that the inspector looks through
 
     def show(self, tree: Tree, index: int, gold_classes: int) -> None:
         self.tree, self.index, self.gold_classes = tree, index, gold_classes
-        self.selected, self.folded, self.inspection = tree.root, frozenset(), None
-        self.tree_changed.emit()
+        self.selected, self.rows_down, self.folded = tree.root, 0, frozenset()
         self._inspect()
+        self.tree_changed.emit()
 
-    def look_through(self, model: Model, live: TrainingRun | None = None) -> None:
-        """With `live`, node states stream from that run, and `model` only tells its words and classes."""
-        if (model, live) != (self.model, self._live):
-            if self.model and self.model.classes != model.classes:
-                self.aim = None
-            self.model, self._live = model, live
-            self._inspect()
+    def look_through(self, lens: Lens, model: Model | None, live: TrainingRun | None = None) -> None:
+        if (model, live) != (lens.model, lens.live):
+            lens.model, lens.live = model, live
+            self.active = self.active if self.active.model else self.main
+            self._inspect(lens)
 
     def receive(self, run: TrainingRun, snapshot: Snapshot) -> None:
-        if run is self._live and snapshot.watched == (self.tree, self.loss):
-            self._set_inspection(snapshot.inspection)
+        for lens in (self.main, self.other):
+            lens.receive(run, snapshot)
 
     @property
-    def loss(self) -> LossChoice:
-        if self.tree is None or self.model is None:
+    def has_recurrent(self) -> bool:
+        return any(_is_recurrent(lens) for lens in (self.main, self.other))
+
+    def chain_of(self, lens: Lens) -> ChainInspection | None:
+        return lens.inspection.chain if lens.inspection else None
+
+    def reading(self, lens: Lens) -> Reading | None:
+        if self.tree is None:
+            return None
+        if found := self.chain_of(lens):
+            return Reading(found.chain, found, self._selected_in(found.chain))
+        return Reading(self.tree, lens.inspection, self.selected)
+
+    def _selected_in(self, chain: Chain) -> int:
+        word = self.tree.spans[self.selected][1] - 1 if self.tree else 0
+        return max(0, len(chain.lanes) - self.rows_down) * len(chain.tokens) + word
+
+    def loss(self, lens: Lens) -> LossChoice:
+        if self.tree is None or lens.model is None:
             return LossChoice()
-        fallback = default_loss(self.model.classes, self.tree, self.gold_classes)
-        if self.scope == "all" and fallback.node == "all":
-            return fallback
-        node = self.selected if self.scope == "selected" else self.tree.root
-        labelled = fallback.node == "all" and self.tree.labels[node] != UNLABELLED
-        return LossChoice(node, self.model.classes - 1 if self.aim is None and not labelled else self.aim)
+        classes, scope = lens.model.classes, "root" if self.as_chain and _is_recurrent(lens) else self.scope
+        has_gold = default_loss(classes, self.tree, self.gold_classes).node == "all"
+        if scope == "all" and has_gold:
+            return LossChoice()
+        node = self.selected if scope == "selected" else self.tree.root
+        if self.aim is not None and self.aim < classes:
+            return LossChoice(node, self.aim)
+        return LossChoice(node, None if has_gold and self.tree.labels[node] != UNLABELLED else classes - 1)
 
     def follow_loss(self, scope: str, aim: int | None) -> None:
         self.scope, self.aim = scope, aim
@@ -64,6 +96,14 @@ class Focus:
         self.colouring = colouring
         self.changed.emit()
 
+    def draw_as_chain(self, as_chain: bool) -> None:
+        self.as_chain = as_chain
+        self._inspect()
+
+    def activate(self, lens: Lens) -> None:
+        self.active = lens
+        self.changed.emit()
+
     def select(self, node: int) -> None:
         self.selected = node
         if self.scope == "selected":
@@ -71,27 +111,30 @@ class Focus:
         else:
             self.changed.emit()
 
-    def climb(self) -> None:
-        if self.tree and self.tree.parents[self.selected] != NO_NODE:
-            self.select(self.tree.parents[self.selected])
+    def select_in(self, chain: Chain, node: int) -> None:
+        row, word = divmod(node, len(chain.tokens))
+        self.rows_down = len(chain.lanes) - row
+        if self.tree:
+            ending = [node for node in self.tree.nodes_outside(self.folded) if self.tree.spans[node][1] > word]
+            self.select(self.tree.root if node == chain.root else ending[0])
 
-    def descend(self) -> None:
-        if self.tree and self.tree.children(self.selected):
-            self.folded -= {self.selected}
-            self.select(self.tree.left[self.selected])
-
-    def move_across(self, direction: int) -> None:
-        """To the next phrase on that side: the one as deep as this, or the nearest to it."""
-        if (tree := self.tree) is None:
-            return
-        side = 0 if direction > 0 else 1
-        border, depth = tree.spans[self.selected][1 - side], tree.depths[self.selected]
-        touching = [node for node in tree.nodes_outside(self.folded) if tree.spans[node][side] == border]
-        if touching:
-            self.select(min(touching, key=lambda node: abs(tree.depths[node] - depth)))
+    def move(self, across: int, down: int) -> None:
+        """One step with an arrow key, in what the active lens draws."""
+        if found := self.chain_of(self.active):
+            chain, words = found.chain, len(found.chain.tokens)
+            row, word = divmod(self._selected_in(chain), words)
+            self.folded = frozenset()
+            self.select_in(
+                chain, min(max(row - down, 0), len(chain.lanes)) * words + min(max(word + across, 0), words - 1)
+            )
+        elif self.tree:
+            node = self._beside(self.tree, across) if across else self._along(self.tree, down)
+            if node != NO_NODE:
+                self.folded -= {self.selected} if down > 0 else set()
+                self.select(node)
 
     def toggle_fold(self) -> None:
-        if self.tree and self.tree.children(self.selected):
+        if self.tree and self.tree.children(self.selected) and not self.chain_of(self.active):
             self.folded ^= {self.selected}
             self.changed.emit()
 
@@ -99,15 +142,22 @@ class Focus:
         self.folded = frozenset()
         self.changed.emit()
 
-    def _inspect(self) -> None:
-        tree, model, loss = self.tree, self.model, self.loss
-        self._jobs.cancel("inspect")
-        if tree and self._live:
-            self._live.watch(tree, loss)
-        elif tree and model:
-            self._jobs.submit("inspect", lambda: inspect(model, tree, loss), self._set_inspection, quick=True)
+    def _along(self, tree: Tree, down: int) -> int:
+        return tree.left[self.selected] if down > 0 else tree.parents[self.selected]
+
+    def _beside(self, tree: Tree, direction: int) -> int:
+        """The next phrase on that side: the one as deep as this, or the nearest to it."""
+        side = 0 if direction > 0 else 1
+        border, depth = tree.spans[self.selected][1 - side], tree.depths[self.selected]
+        touching = [node for node in tree.nodes_outside(self.folded) if tree.spans[node][side] == border]
+        return min(touching, key=lambda node: abs(tree.depths[node] - depth), default=NO_NODE)
+
+    def _inspect(self, *lenses: Lens) -> None:
+        if self.tree:
+            for lens in lenses or (self.main, self.other):
+                lens.ask(self.tree, self.loss(lens), self.as_chain)
         self.changed.emit()
 
-    def _set_inspection(self, inspection: Inspection | None) -> None:
-        self.inspection = inspection
-        self.changed.emit()
+
+def _is_recurrent(lens: Lens) -> bool:
+    return lens.model is not None and isinstance(lens.model.architecture, RecurrentNetwork)

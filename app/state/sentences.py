@@ -5,14 +5,16 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from ...engine import Model, Treebank
+from ...engine import Treebank
 from ...engine.treebank.trees import UNLABELLED
 from .events import Event
 from .jobs import Jobs
+from .marks import Marks
 
 # The treebank writes "is n't" and "good ,"; people type "isn't" and "good,".
 _DETACHED = re.compile(r" (?=n't|'|[,.;:!?])")
-_PAGE = 64
+_PAGE = 48
+_BULK = 1000
 
 
 def _searchable(text: str) -> str:
@@ -36,52 +38,50 @@ class Corpus:
 
 class Sentences:
     def __init__(self, jobs: Jobs) -> None:
-        self._jobs = jobs
-        self.corpus = Corpus(Treebank.of([]))
-        self.query = self.split = ""
-        self.rows = self.corpus.find("", "")  # the trees that pass the filter
-        self.predicted = np.empty(0, np.intp)  # for each tree; an earlier model's until the present one's arrives
-        self._fresh = np.empty(0, np.bool_)
-        self._model: Model | None = None
         self.opened: Event[[]] = Event()
         self.rows_changed: Event[[]] = Event()
         self.marks_changed: Event[[]] = Event()
+        self.corpus = Corpus(Treebank.of([]))
+        self.query = self.split = ""
+        self.only_disagreements = False
+        self.rows = self._matching = self.corpus.find("", "")  # the trees that pass the filter
+        self.main, self.other = Marks("marks", jobs, self._take_marks), Marks("other marks", jobs, self._take_marks)
 
     @property
-    def predicted_classes(self) -> int:
-        return self._model.classes if self._model else 0
+    def compared(self) -> float:
+        """The share of the matching sentences that both models have read."""
+        return float((self.main.fresh & self.other.fresh)[self._matching].mean()) if len(self._matching) else 1.0
 
     def open(self, corpus: Corpus) -> None:
-        self._jobs.cancel("marks")
         self.corpus = corpus
-        self.predicted, self._fresh = np.full(len(corpus.texts), UNLABELLED), np.zeros(len(corpus.texts), np.bool_)
-        self.filter("", "")
+        for marks in (self.main, self.other):
+            marks.open(corpus.treebank)
+        self.filter("", "", only_disagreements=False)
         self.opened.emit()
 
-    def filter(self, query: str, split: str) -> None:
-        self.query, self.split, self.rows = query, split, self.corpus.find(query, split)
-        self.rows_changed.emit()
+    def filter(self, query: str, split: str, only_disagreements: bool) -> None:
+        self.query, self.split, self.only_disagreements = query, split, only_disagreements
+        self._matching = self.corpus.find(query, split)
+        self._list()
 
-    def predict_with(self, model: Model) -> None:
-        if model is not self._model:
-            self._jobs.cancel("marks")
-            if model.classes != self.predicted_classes:
-                self.predicted[:] = UNLABELLED
-            self._model, self._fresh[:] = model, False
-            self.marks_changed.emit()
-
-    def want_mark(self, row: int) -> None:
+    def want_marks(self, row: int) -> None:
         """Predicts only around the rows being drawn, so a treebank's size costs nothing."""
-        model, treebank = self._model, self.corpus.treebank
-        if model is None or self._fresh[self.rows[row]] or self._jobs.pending("marks"):
-            return
-        trees = self.rows[max(0, row - _PAGE // 4) : row + _PAGE]
+        for marks in (self.main, self.other):
+            if not marks.fresh[self.rows[row]]:
+                marks.want(self.rows[max(0, row - _PAGE // 4) : row + _PAGE])
 
-        def done(labels: NDArray[np.intp]) -> None:
-            self.predicted[trees], self._fresh[trees] = labels, True
-            self.marks_changed.emit()
+    def _take_marks(self) -> None:
+        if self.only_disagreements:
+            self.only_disagreements = self.other.model is not None
+            self._list()
+        self.marks_changed.emit()
 
-        def work() -> NDArray[np.intp]:
-            return model.predict(treebank.take(trees), device="cpu", threads=1).root_labels
-
-        self._jobs.submit("marks", work, done, quick=True)
+    def _list(self) -> None:
+        self.rows = rows = self._matching
+        if self.only_disagreements:
+            ours, theirs = self.main.labels[rows], self.other.labels[rows]
+            self.rows = rows[(ours != theirs) & (ours != UNLABELLED) & (theirs != UNLABELLED)]
+            for marks in (self.main, self.other):
+                if len(stale := rows[~marks.fresh[rows]]):
+                    marks.want(stale[:_BULK], in_bulk=True)
+        self.rows_changed.emit()

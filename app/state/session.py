@@ -13,6 +13,7 @@ from .events import Event
 from .focus import Focus
 from .jobs import Jobs
 from .notices import Notice, Notices
+from .overlay import Overlay
 from .sentences import Corpus, Sentences
 from .shelf import Entry, Shelf
 from .training import Training
@@ -31,11 +32,12 @@ class Session:
         self.jobs, self.notices, self.shelf = Jobs(self.failed.emit, wake), Notices(), Shelf()
         self.sentences, self.focus = Sentences(self.jobs), Focus(self.jobs)
         self.training = Training(self.jobs, self.shelf, self.notices, self.failed.emit)
+        self.overlay = Overlay(self.jobs, self.shelf, self.training, self.focus)
         self.ready = False  # whether the kernels are loaded; until then, only gold labels show
         self.device: Device | None = None
         self._closing = threading.Event()
-        self.shelf.changed.connect(self._aim)
-        self.training.changed.connect(self._aim)
+        self.shelf.changed.connect(self.aim)
+        self.training.changed.connect(self.aim)
         self.training.advanced.connect(self.focus.receive)
 
     def start(
@@ -46,17 +48,17 @@ class Session:
             data, model = (data, path) if path.endswith(SUFFIX) else (path, model)
         self.open_treebank(data, classes, encoding)
         self._load_kernels()
-        names = list(dict.fromkeys([*bundled_models(), model]))
+        others = [name for name in bundled_models() if name != model]
 
-        def shelve(models: list[Model]) -> None:
-            self.shelf.entries[:0] = [Entry(_model_name(name), one) for name, one in zip(names, models, strict=True)]
-            self.shelf.choose(self.shelf.current or self.shelf.entries[names.index(model)])
+        def shelve_others(models: list[Model]) -> None:
+            self.shelf.entries += [Entry(_model_name(name), one) for name, one in zip(others, models, strict=True)]
+            self.shelf.choose(self.shelf.current or self.shelf.entries[0])
 
-        def fall_back(error: BaseException) -> None:
-            self.failed.emit(error)
-            self.open_model(DEFAULT_MODEL)
+        def load_others() -> None:
+            self.jobs.submit("models", lambda: [load_model(name) for name in others], shelve_others)
 
-        self.jobs.submit("models", lambda: [load_model(name) for name in names], shelve, fall_back)
+        self.open_model(model)
+        self.became_ready.connect(load_others)
         self.use_device(self.training.device)
 
     def open(self, path: str) -> None:
@@ -175,7 +177,7 @@ class Session:
         def done(_: None) -> None:
             self.ready = True
             self.notices.withdraw("compile")
-            self._aim()
+            self.aim()
             self.changed.emit()
             self.became_ready.emit()
 
@@ -184,23 +186,18 @@ class Session:
             self.notices.post("compile", Notice(text, progress=lambda: None))
         self.jobs.submit("kernels", work, done)
 
-    def _aim(self) -> None:
-        """Points the tree and the list at the weights that the user is looking at."""
-        entry, training = self.shelf.current, self.training
-        if entry is None or not self.ready:
+    def aim(self) -> None:
+        """Points the trees and the list at the weights that the user is looking at."""
+        if not self.ready:
             return
-        followed = entry is training.entry
-        if followed and training.run and training.active and not training.rewound:
-            self.focus.look_through(training.run.plan.start, training.run)
-            return
-        model = training.rewound.model if followed and training.rewound else entry.model
-        self.focus.look_through(model)
-        self.sentences.predict_with(model)
-
-    def refresh_live_marks(self) -> None:
-        training = self.training
-        if training.active and training.snapshot and self.shelf.current is training.entry and not training.rewound:
-            self.sentences.predict_with(training.snapshot.frames[-1].model)
+        sides = zip((self.shelf.current, self.shelf.compared), (self.focus.main, self.focus.other), strict=True)
+        for (entry, lens), marks in zip(sides, (self.sentences.main, self.sentences.other), strict=True):
+            model, live = self.training.shown_model(entry) if entry else None, self.training.live_run(entry)
+            self.focus.look_through(lens, live.plan.start if live else model, live)
+            # A list that has to be worked out in full cannot keep up with a run.
+            if not (live and self.sentences.only_disagreements):
+                marks.use(model)
+        self.overlay.refresh()
 
 
 def _model_name(path: str) -> str:

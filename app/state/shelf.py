@@ -12,6 +12,7 @@ class Entry:
     name: str
     model: Model
     unsaved: bool = False
+    disposable: bool = False  # made by an example in seconds, so not worth asking about
     backup: Path | None = None  # a finished run's checkpoint, kept in case of a crash until the model is dealt with
 
     @property
@@ -27,6 +28,7 @@ class Shelf:
     def __init__(self) -> None:
         self.entries: list[Entry] = []
         self.current: Entry | None = None
+        self.compared: Entry | None = None  # shown beside the current one
         self.changed: Event[[]] = Event()
 
     @property
@@ -38,7 +40,13 @@ class Shelf:
         self.choose(entry)
 
     def choose(self, entry: Entry) -> None:
+        if entry is self.compared:
+            self.compared = self.current
         self.current = entry
+        self.changed.emit()
+
+    def compare_with(self, entry: Entry | None) -> None:
+        self.compared = None if entry is self.current else entry
         self.changed.emit()
 
     def save(self, entry: Entry, path: Path) -> None:

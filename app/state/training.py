@@ -2,14 +2,17 @@
 
 import math
 import secrets
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from ...engine import DivergedError, InputError, Model, TrainingRun, Treebank, make_plan
+from ...engine import DivergedError, InputError, Inspection, Model, Scores, TrainingRun, Treebank, make_plan
+from ...engine.models.record import RunRecord
 from ...engine.storage import home_folder
 from ...engine.training.checkpoints import SUFFIX, Summary, resumed_plan, summarise
+from ...engine.training.history import Curves
 from ...engine.training.plan import Plan
 from ...engine.training.run import Snapshot, State
 from ...engine.training.timeline import Frame, Timeline
@@ -27,19 +30,29 @@ def runs_folder() -> Path:
     return home_folder() / "runs"
 
 
+class RunFigures(NamedTuple):
+    curves: Curves
+    epochs: int
+    baseline: Scores  # on dev, of always answering neutral
+    cursor: float | None  # the epoch that the view is rewound to
+    inspection: Inspection | None
+
+
 class Training:
     def __init__(self, jobs: Jobs, shelf: Shelf, notices: Notices, failed: Callable[[BaseException], object]) -> None:
         self._jobs, self._shelf, self._notices, self._failed = jobs, shelf, notices, failed
         self.choices: dict[str, Any] = {}  # settings for the next run, where they differ from the defaults
+        self.vectors = ""  # the source of its word vectors, if they are pretrained
         self.device = "auto"
         self.pace: float = math.inf
         self.run: TrainingRun | None = None  # the latest, kept after it ends for its plots and timeline
         self.entry: Entry | None = None
         self.snapshot: Snapshot | None = None
         self.rewound: Frame | None = None
-        self.active = False
+        self.active = self.diverged = False
         self._pace_chosen = False
         self._runs = 0
+        self._cancel_reading: Callable[[], None] = lambda: None
         self.started: Event[[]] = Event()
         self.changed: Event[[]] = Event()
         self.advanced: Event[[TrainingRun, Snapshot]] = Event()
@@ -52,12 +65,52 @@ class Training:
     def paused(self) -> bool:
         return self.active and self.snapshot is not None and self.snapshot.state is State.PAUSED
 
+    def live_run(self, entry: Entry | None) -> TrainingRun | None:
+        """The run whose present weights `entry` stands for, if any."""
+        return self.run if entry is self.entry and self.active and not self.rewound else None
+
+    def shown_model(self, entry: Entry) -> Model:
+        """What the entry's weights were a moment ago, or where its run is rewound to."""
+        if entry is self.entry and self.rewound:
+            return self.rewound.model
+        return self.snapshot.frames[-1].model if self.snapshot and self.live_run(entry) else entry.model
+
+    def record_of(self, entry: Entry) -> RunRecord:
+        return self.snapshot.curves.record() if entry is self.entry and self.snapshot else entry.model.record
+
+    def figures(self, inspection: Inspection | None) -> RunFigures | None:
+        if not (self.run and self.snapshot):
+            return None
+        plan = self.run.plan
+        cursor = self.rewound.step / plan.steps_per_epoch if self.rewound else None
+        return RunFigures(self.snapshot.curves, plan.settings.epochs, plan.baseline, cursor, inspection)
+
     def start(self, treebank: Treebank, start: Model | None = None, one_step: bool = False) -> None:
-        choices, checkpoint = dict(self.choices), runs_folder() / f"{secrets.token_hex(8)}{SUFFIX}"
-        self._prepare(lambda: make_plan(treebank, start=start, **choices), checkpoint, False, one_step)
+        choices, vectors = dict(self.choices), None if start else self.vectors
+        share, cancelled = [0.0], threading.Event()
+        self._cancel_reading = cancelled.set
+
+        def progress(done: float) -> None:
+            share[0] = done
+            if cancelled.is_set():
+                raise InputError("cancelled")
+
+        if vectors and not self.busy:
+            reading = Notice("Reading word vectors…", "Cancel", self.stop, lambda: share[0] or None)
+            self._notices.post("vectors", reading)
+        self._prepare(
+            lambda: make_plan(treebank, None, start, vectors, progress, **choices),
+            lambda plan: self._begin(plan, runs_folder() / f"{secrets.token_hex(8)}{SUFFIX}", one_step=one_step),
+        )
+
+    def start_example(self, name: str, treebank: Treebank, choices: Mapping[str, Any], pace: float) -> None:
+        """A run that is too quick to need a checkpoint, or its model saving."""
+        self._prepare(
+            lambda: make_plan(treebank, **choices), lambda plan: self._begin(plan, None, example=name, pace=pace)
+        )
 
     def resume_from(self, checkpoint: Path, treebank: Treebank) -> None:
-        self._prepare(lambda: resumed_plan(checkpoint, treebank), checkpoint, True, False)
+        self._prepare(lambda: resumed_plan(checkpoint, treebank), lambda plan: self._begin(plan, checkpoint, True))
 
     def resumable(self) -> list[Summary]:
         """Interrupted runs, newest first."""
@@ -95,6 +148,8 @@ class Training:
 
     def stop(self, wait: bool = False) -> None:
         self._jobs.cancel("plan")
+        self._cancel_reading()
+        self._notices.withdraw("vectors")
         if self.run and self.active:
             self.run.stop()
             if wait:
@@ -121,25 +176,34 @@ class Training:
     def _follow_best(self, entry: Entry, snapshot: Snapshot) -> None:
         if snapshot.step and snapshot.best is not entry.model:
             entry.model = snapshot.best
-            if not entry.unsaved:
+            if not entry.unsaved and not entry.disposable:
                 entry.unsaved = True
                 self._shelf.changed.emit()
 
-    def _prepare(self, plan: Callable[[], Plan], checkpoint: Path, resume: bool, one_step: bool) -> None:
+    def _prepare(self, plan: Callable[[], Plan], begin: Callable[[Plan], None]) -> None:
         def failed(error: BaseException) -> None:
+            self._notices.withdraw("vectors")
             self.changed.emit()
             self._failed(error)
 
         if not self.busy:
-            self._jobs.submit("plan", plan, lambda made: self._begin(made, checkpoint, resume, one_step), failed)
+            self._jobs.submit("plan", plan, begin, failed)
             self.changed.emit()
 
-    def _begin(self, plan: Plan, checkpoint: Path, resume: bool, one_step: bool) -> None:
+    def _begin(
+        self,
+        plan: Plan,
+        checkpoint: Path | None,
+        resume: bool = False,
+        one_step: bool = False,
+        example: str = "",
+        pace: float | None = None,
+    ) -> None:
         if not self._pace_chosen:
             watchable = min(PACES, key=lambda pace: abs(pace - plan.steps / _SHORT_RUN_SECONDS))
-            self.pace = watchable if plan.steps < _SHORT_RUN else math.inf
+            self.pace = pace or (watchable if plan.steps < _SHORT_RUN else math.inf)
         with suppress(OSError):  # the run warns when it cannot save
-            checkpoint.parent.mkdir(parents=True, exist_ok=True)
+            runs_folder().mkdir(parents=True, exist_ok=True)
         self.run = TrainingRun(
             plan,
             device=self.device,
@@ -151,10 +215,10 @@ class Training:
         )
         if one_step:
             self.run.step()
-        self._runs += 1
-        self.entry = Entry(f"Run {self._runs}: {plan.start.architecture.title}", plan.start)
-        self.snapshot, self.rewound, self.active = None, None, True
-        for topic in ("training", "resume"):
+        self._runs += not example
+        self.entry = Entry(example or f"Run {self._runs}: {plan.start.title}", plan.start, disposable=bool(example))
+        self.snapshot, self.rewound, self.active, self.diverged = None, None, True, False
+        for topic in ("training", "resume", "vectors"):
             self._notices.withdraw(topic)
         if plan.notes:
             self._notices.post("training", Notice(" ".join(plan.notes)))
@@ -165,10 +229,10 @@ class Training:
     def _end(self, run: TrainingRun, entry: Entry) -> None:
         self.active = False
         try:
-            run.result()
+            entry.model = run.result()
         except DivergedError as error:
-            entry.model = error.model
-            self._notices.post("training", Notice(str(error)))
+            entry.model, self.diverged = error.model, True
+            self._tell(entry, str(error))
         except Exception as error:
             self._failed(error)
         else:
@@ -176,6 +240,10 @@ class Training:
                 entry.backup = run.checkpoint
                 epoch, scores = self.snapshot.curves.dev[self.snapshot.best_epoch]
                 accuracy = f": {scores.all} of dev's nodes and {scores.root} of its roots" * bool(scores.all.total)
-                self._notices.post("training", Notice(f"Finished. Kept epoch {epoch}{accuracy}."))
+                self._tell(entry, f"Finished. Kept epoch {epoch}{accuracy}.")
         self._shelf.changed.emit()
         self.changed.emit()
+
+    def _tell(self, entry: Entry, news: str) -> None:
+        if not entry.disposable:  # an example has its own commentary on screen
+            self._notices.post("training", Notice(news))

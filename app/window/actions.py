@@ -1,5 +1,6 @@
 """Everything the user can do, as one table that feeds the menus, the toolbar and the shortcuts."""
 
+import operator
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from ...engine.readiness import DEVICES
 from ..drawing.colouring import COLOURINGS
+from ..state import vanishing
 from . import dialogs
 from .appearance import THEMES
 from .settings_dialog import SettingsDialog
@@ -46,6 +48,12 @@ def menus(window: "MainWindow") -> dict[str, list[Item]]:
         "&View": _view_menu(window),
         "&Model": _model_menu(window),
         "&Help": [
+            Action(
+                "Why gradients &vanish",
+                "A guided example that trains five small networks while you watch",
+                partial(vanishing.begin, window.session),
+                enabled=lambda: window.session.ready and not window.session.training.busy,
+            ),
             Action("&Mouse and keys", "How to move around the tree", partial(dialogs.show_controls, window), "F1"),
             Action("&About Sentree", "The version, and credits", partial(dialogs.show_about, window)),
         ],
@@ -93,9 +101,9 @@ def _file_menu(window: "MainWindow") -> list[Item]:
         Action(
             "Export &plots…",
             "Save the training plots as SVG, PDF or PNG",
-            lambda: files.export("plots", window.training_panel.export),
+            lambda: files.export("plots", window.plots_in_front),
             "Ctrl+Shift+E",
-            lambda: session.training.snapshot,
+            lambda: window.plots_in_front,
         ),
         None,
         Action("&Quit", "Close Sentree", window.close, "Ctrl+Q"),
@@ -103,7 +111,7 @@ def _file_menu(window: "MainWindow") -> list[Item]:
 
 
 def _view_menu(window: "MainWindow") -> list[Item]:
-    focus, view, sentences, look = window.session.focus, window.tree_view, window.sentence_list, window.appearance
+    focus, stage, sentences, look = window.session.focus, window.stage, window.sentence_list, window.appearance
     colourings = _choices(COLOURINGS, lambda: focus.colouring, focus.colour_by)
     return [
         *(
@@ -111,9 +119,23 @@ def _view_menu(window: "MainWindow") -> list[Item]:
             for number, one in enumerate(colourings, 1)
         ),
         None,
-        Action("Zoom &in", "Enlarge around the selected node", lambda: view.zoom_by(ZOOM_STEP), "Ctrl++; Ctrl+="),
-        Action("Zoom &out", "Show more of the tree", lambda: view.zoom_by(1 / ZOOM_STEP), "Ctrl+-"),
-        Action("&Fit", "Fit the whole tree in the window", view.fit, "Ctrl+0", icon="fit"),
+        Action(
+            "&Chain",
+            "Draw a recurrent model as its steps through the sentence, not on the parse tree",
+            lambda: focus.draw_as_chain(not focus.as_chain),
+            "Ctrl+L",
+            lambda: focus.has_recurrent,
+            lambda: focus.as_chain,
+            icon="chain",
+        ),
+        Action(
+            "Zoom &in",
+            "Enlarge around the selected node",
+            lambda: stage.active_view.zoom_by(ZOOM_STEP),
+            "Ctrl++; Ctrl+=",
+        ),
+        Action("Zoom &out", "Show more of the tree", lambda: stage.active_view.zoom_by(1 / ZOOM_STEP), "Ctrl+-"),
+        Action("&Fit", "Fit the whole tree in the window", stage.fit, "Ctrl+0", icon="fit"),
         Action("Fo&ld or unfold", "Hide or show what is below the selected node", focus.toggle_fold, "Space"),
         Action("&Unfold all", "Show the whole tree", focus.unfold_all, "Shift+Space"),
         None,
@@ -125,7 +147,7 @@ def _view_menu(window: "MainWindow") -> list[Item]:
             Action(
                 f"{name} panel",
                 f"Show or hide the {name.lower()} panel",
-                dock.toggleViewAction().trigger,
+                partial(window.toggle_panel, name),
                 checked=dock.isVisible,
             )
             for name, dock in window.docks.items()
@@ -147,6 +169,13 @@ def _model_menu(window: "MainWindow") -> list[Item]:
             yield Action(title, f"Go on training on {run.source}", partial(session.resume, run), enabled=idle)
         if runs:
             yield Action("Forget these runs", "Delete their checkpoints", training.forget_interrupted)
+
+    def comparisons() -> Iterable[Action]:
+        shelf = session.shelf
+        for entry in (None, *(entry for entry in shelf.entries if entry is not shelf.current)):
+            title = entry.name.replace("&", "&&") if entry else "Nothing"
+            chosen = partial(operator.is_, shelf.compared, entry)
+            yield Action(title, "Show beside the chosen model", partial(shelf.compare_with, entry), checked=chosen)
 
     def evaluate() -> None:
         if entry := session.shelf.current:
@@ -191,6 +220,7 @@ def _model_menu(window: "MainWindow") -> list[Item]:
         ),
         Submenu("&Resume a run", interrupted, "No run was interrupted"),
         None,
-        Action("E&valuate", "Measure the model on each split", evaluate, "F9", lambda: session.focus.model),
+        Action("E&valuate", "Measure the model on each split", evaluate, "F9", lambda: session.focus.main.model),
+        Submenu("&Compare with", comparisons),
         Submenu("&Device", lambda: _choices(devices, lambda: training.device, session.use_device)),
     ]

@@ -23,16 +23,22 @@ class ToolBar(QToolBar):
         self._session = session
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.toggleViewAction().setVisible(False)
-        self.model, self.colouring = QComboBox(minimumContentsLength=20), QComboBox()
+        self.model, self.compared = (QComboBox(minimumContentsLength=length) for length in (18, 12))
+        for box in (self.model, self.compared):
+            box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.compared.setToolTip("A second model to show beside the first")
+        self.colouring = QComboBox()
         self.colouring.setToolTip("What the nodes' colours show")
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        for widget in (plain_label("  Model "), self.model, plain_label("    Colour "), self.colouring):
+        for title, widget in {"Model": self.model, "beside": self.compared, "Colour": self.colouring}.items():
+            self.addWidget(plain_label(f"  {title} "))
             self.addWidget(widget)
-        self.addAction(menus.by_title["Fit"])
+        self.addActions([menus.by_title["Chain"], menus.by_title["Fit"]])
         self.addWidget(gap)
         self.addActions([menus.by_title[title] for title in ("Train", "Pause", "Step", "Stop", "Settings…")])
         self.model.activated.connect(lambda place: session.shelf.choose(session.shelf.entries[place]))
+        self.compared.activated.connect(self._compare)
         self.colouring.activated.connect(lambda: session.focus.colour_by(self.colouring.currentData()))
         session.shelf.changed.connect(self._show_models)
         session.focus.changed.connect(self._show_colouring)
@@ -47,6 +53,14 @@ class ToolBar(QToolBar):
                 shelf.entries.index(shelf.current),
             )
             self.model.setToolTip(tooltip(shelf.current.model.description))
+            others = {i: entry.name for i, entry in enumerate(shelf.entries) if entry is not shelf.current}
+            offer(
+                self.compared, {-1: "nothing", **others}, shelf.entries.index(shelf.compared) if shelf.compared else -1
+            )
+
+    def _compare(self) -> None:
+        shelf, place = self._session.shelf, self.compared.currentData()
+        shelf.compare_with(shelf.entries[place] if place >= 0 else None)
 
     def _show_colouring(self) -> None:
         if self.colouring.currentData() != self._session.focus.colouring:
@@ -91,7 +105,7 @@ class StatusBar(QStatusBar):
             state = State.STOPPED
         epoch = max(1, math.ceil(snapshot.step / plan.steps_per_epoch))
         parts = [
-            state.value.capitalize(),
+            "Diverged" if training.diverged else state.value.capitalize(),
             f"epoch {epoch}/{plan.settings.epochs}",
             f"step {snapshot.step:,}/{plan.steps:,}",
         ]

@@ -51,9 +51,9 @@ class Files:
         self._remember(str(path))
         return True
 
-    def export(self, name: str, write: Callable[[Path], object]) -> None:
+    def export(self, name: str, write: Callable[[Path], object] | None) -> None:
         kinds = {f"{kind.upper()} (*.{kind})": f".{kind}" for kind in FORMATS}
-        if path := self._ask_where(f"Export the {name}", name, kinds):
+        if write and (path := self._ask_where(f"Export the {name}", name, kinds)):
             self._attempt(lambda: write(path))
 
     def settle_unsaved(self) -> bool:

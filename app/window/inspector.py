@@ -3,9 +3,11 @@
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QComboBox, QFormLayout, QScrollArea, QSizePolicy, QWidget
 
+from ...engine import Model
+from ...engine.analysis.chains import Chain
 from ...engine.treebank.scales import class_names
 from ..drawing.marks import sized_font
-from ..state.focus import LOSS_SCOPES, Focus
+from ..state.focus import LOSS_SCOPES, Focus, Reading
 from .appearance import Appearance
 from .node_sheet import NodeSheet
 from .widgets import column, offer, plain_label
@@ -50,17 +52,28 @@ class Inspector(QWidget):
         self._focus.follow_loss(self._focus.scope, None if aim == _GOLD else aim)
 
     def _show(self) -> None:
-        focus, tree, loss = self._focus, self._focus.tree, self._focus.loss
-        classes = focus.model.classes if focus.model else 0
-        shown = (tree, focus.selected, focus.scope, loss, classes, focus.model and focus.model.vocabulary)
+        focus, model = self._focus, self._focus.active.model
+        reading, loss, classes = focus.reading(focus.active), focus.loss(focus.active), model.classes if model else 0
+        shown = (reading and (reading.shape, reading.selected), focus.scope, loss, classes, model and model.vocabulary)
         if shown == self._shown:
             return
         self._shown = shown
-        if tree:
-            word = not tree.children(focus.selected)
-            unknown = word and focus.model and tree.phrase(focus.selected) not in focus.model.vocabulary
-            self.phrase.setText(f"“{tree.short_phrase(focus.selected, 8)}”{' (unknown word)' if unknown else ''}")
-        offer(self.scope, LOSS_SCOPES, "root" if focus.scope == "all" and loss.node != "all" else focus.scope)
+        in_chain = bool(reading and isinstance(reading.shape, Chain))
+        if reading:
+            self.phrase.setText(_caption(reading, model))
+        root_only = in_chain or (focus.scope == "all" and loss.node != "all")
+        offer(self.scope, LOSS_SCOPES, "root" if root_only else focus.scope)
         aims = {_GOLD: "the gold label", **dict(enumerate(class_names(classes)))}
         offer(self.aim, aims, _GOLD if loss.label is None else loss.label)
+        self.scope.setEnabled(not in_chain)
         self.aim.setEnabled(loss.node != "all")
+
+
+def _caption(reading: Reading, model: Model | None) -> str:
+    shape, node = reading.shape, reading.selected
+    start, end = shape.spans[node]
+    caption = f"“{shape.short_phrase(node, 6 if isinstance(shape, Chain) else 8)}”"
+    if isinstance(shape, Chain):
+        return f"{shape.row_titles[node // len(shape.tokens)].capitalize()}: {caption}"
+    unknown = end - start == 1 and model and shape.tokens[start] not in model.vocabulary
+    return f"{caption} (unknown word)" if unknown else caption

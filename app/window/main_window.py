@@ -1,6 +1,6 @@
 """Puts the panels together around the tree."""
 
-import importlib
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -12,24 +12,27 @@ from ...engine.storage import home_folder
 from ..drawing.export import export_tree
 from ..state.notices import Notice
 from ..state.session import Session
+from ..state.shelf import Entry
 from . import dialogs
 from .actions import menus
 from .appearance import Appearance
 from .bars import StatusBar, ToolBar
 from .files import Files
+from .flow_panel import FlowPanel
 from .inspector import Inspector
 from .menus import Menus
 from .notice_bar import NoticeBar
+from .plot_row import plot_kinds
 from .sentence_list import SentenceList
+from .stage import Stage
 from .training_panel import TrainingPanel
-from .tree_view import TreeView
 from .widgets import column, ticker
 
 Area = Qt.DockWidgetArea
 
 _SIZE = QSize(1440, 860)
 _POLL_MS = 12
-_LIVE_MARKS_MS = 600
+_CATCH_UP_MS = 500  # for what follows a run at a slower pace than the tree: the list, and gradient flow
 
 
 class MainWindow(QMainWindow):
@@ -43,16 +46,18 @@ class MainWindow(QMainWindow):
         self.session = session = Session(wake=self._job_done.emit)
         self.appearance = appearance = Appearance(str(self._preferences.value("theme", "system")))
         self.files = Files(session, self._preferences, self)
-        self.tree_view, self.notice_bar = TreeView(session.focus, appearance), NoticeBar(session.notices)
+        self.stage, self.notice_bar = Stage(session, appearance), NoticeBar(session.notices)
         self.sentence_list, self.inspector = SentenceList(session, appearance), Inspector(session.focus, appearance)
-        self.training_panel = TrainingPanel(session, appearance)
+        self.training_panel, self.flow_panel = TrainingPanel(session, appearance), FlowPanel(session, appearance)
         self.docks = {
             "Sentences": self._dock("Sentences", self.sentence_list, Area.LeftDockWidgetArea),
             "Inspector": self._dock("Inspector", self.inspector, Area.RightDockWidgetArea),
             "Training": self._dock("Training", self.training_panel, Area.BottomDockWidgetArea),
+            "Gradient flow": self._dock("Gradient flow", self.flow_panel, Area.BottomDockWidgetArea),
         }
         self.menus = Menus(self, menus(self), appearance)
         self.tool_bar, self.status_bar = ToolBar(session, self.menus), StatusBar(session)
+        self._compared: Entry | None = None
         self._arrange()
         self._connect()
 
@@ -61,14 +66,33 @@ class MainWindow(QMainWindow):
         dialog.open()
 
     def start_search(self) -> None:
-        self.docks["Sentences"].show()
+        self.show_panel("Sentences")
         self.sentence_list.search.setFocus()
         self.sentence_list.search.selectAll()
 
     def export_tree(self, path: Path) -> None:
         focus, theme = self.session.focus, self.appearance.theme
         if focus.tree:
-            export_tree(path, focus.tree, focus.gold_classes, focus.inspection, focus.colouring, theme, focus.folded)
+            export_tree(
+                path, focus.tree, focus.gold_classes, focus.active.inspection, focus.colouring, theme, focus.folded
+            )
+
+    @property
+    def plots_in_front(self) -> Callable[[Path], None] | None:
+        """What exports the plots that the user is looking at, if there are any."""
+        if self.session.overlay.wanted:
+            return self.flow_panel.export
+        return self.training_panel.plot_row.export if self.session.training.snapshot else None
+
+    def toggle_panel(self, name: str) -> None:
+        if self.docks[name].isVisible():
+            self.docks[name].hide()
+        else:
+            self.show_panel(name)
+
+    def show_panel(self, name: str) -> None:
+        self.docks[name].show()
+        self.docks[name].raise_()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
@@ -100,38 +124,42 @@ class MainWindow(QMainWindow):
 
     def _arrange(self) -> None:
         centre = QWidget()
-        centre.setLayout(column(self.notice_bar, (self.tree_view, 1), spacing=0))
+        centre.setLayout(column(self.notice_bar, (self.stage, 1), spacing=0))
         self.setCentralWidget(centre)
         self.addToolBar(self.tool_bar)
         self.setStatusBar(self.status_bar)
         self.setWindowIcon(self.appearance.icon("sentree"))
         self.setCorner(Qt.Corner.BottomRightCorner, Area.RightDockWidgetArea)
-        self.tree_view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.tree_view.addActions(
-            [self.menus.by_title[t] for t in ("Fold or unfold", "Unfold all", "Fit", "Export tree…")]
-        )
+        self.stage.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.stage.addActions([self.menus.by_title[t] for t in ("Fold or unfold", "Unfold all", "Fit", "Export tree…")])
+        self.tabifyDockWidget(self.docks["Training"], self.docks["Gradient flow"])
         self.docks["Training"].hide()
+        self.docks["Gradient flow"].hide()
         self.resize(_SIZE.boundedTo(self.screen().availableSize()))
         if self.size() != _SIZE:
             self.setWindowState(Qt.WindowState.WindowMaximized)
         for key, restore in (("geometry", self.restoreGeometry), ("docks", self.restoreState)):
             if isinstance(stored := self._preferences.value(key), QByteArray):
                 restore(stored)
-        self.tree_view.setFocus()
+        self.stage.active_view.setFocus()
 
     def _connect(self) -> None:
         session = self.session
         self._timers = (
             ticker(self, _POLL_MS, session.training.poll),
-            ticker(self, _LIVE_MARKS_MS, session.refresh_live_marks),
+            ticker(self, _CATCH_UP_MS, session.aim),
         )
         self._job_done.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
         session.failed.connect(lambda error: dialogs.show_error(self, error))
         for event in (session.changed, session.shelf.changed, session.training.changed):
             event.connect(self.menus.refresh)
+        session.focus.tree_changed.connect(self.menus.refresh)
         session.training.changed.connect(self._follow_run)
-        session.training.started.connect(self.docks["Training"].show)
+        session.training.started.connect(self._show_run)
+        self.docks["Gradient flow"].visibilityChanged.connect(session.overlay.want)
+        self.docks["Gradient flow"].visibilityChanged.connect(self.menus.refresh)
+        session.shelf.changed.connect(self._show_comparison)
         session.sentences.opened.connect(self._show_title)
         session.became_ready.connect(self._settle_in)
 
@@ -140,6 +168,15 @@ class MainWindow(QMainWindow):
 
     def _follow_system_theme(self) -> None:
         self.appearance.choose(self.appearance.choice)
+
+    def _show_comparison(self) -> None:
+        before, self._compared = self._compared, self.session.shelf.compared
+        if self._compared and not before:
+            self.show_panel("Gradient flow")
+
+    def _show_run(self) -> None:
+        entry = self.session.training.entry
+        self.show_panel("Gradient flow" if entry and entry.disposable else "Training")
 
     def _follow_run(self) -> None:
         for timer in self._timers:
@@ -164,4 +201,4 @@ class MainWindow(QMainWindow):
         QTimer.singleShot(300, self, self._import_plots)
 
     def _import_plots(self) -> None:
-        self.session.jobs.submit("plots", lambda: importlib.import_module(".plots", __package__), lambda _: None)
+        self.session.jobs.submit("plots", lambda: plot_kinds("run"), lambda _: None)

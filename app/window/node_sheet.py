@@ -7,7 +7,6 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from ...engine import Inspection
 from ...engine.analysis.states import Term, Vector
 from ...engine.treebank.scales import class_names, class_signs
 from ..drawing.marks import draw_node, sized_font
@@ -41,21 +40,26 @@ class NodeSheet(QWidget):
         appearance.changed.connect(self.update)
 
     def paintEvent(self, _event: QPaintEvent) -> None:
-        inspection, node = self._focus.inspection, self._focus.selected
+        reading = self._focus.reading(self._focus.active)
         self._y, self.strips = 2.0, []
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(self._appearance.theme.paper))
-            if inspection is None:
+            if reading is None or reading.states is None:
                 self._line(painter, "Node states appear once the model is ready.", faint=True)
                 return
-            self._probabilities(painter, inspection, node)
+            shape, states, node = reading.shape, reading.states, reading.selected
+            if (shares := states.probabilities_at(node)) is not None:
+                self._probabilities(
+                    painter, shares, shape.labels[node] if len(shares) == self._focus.gold_classes else -1
+                )
+            _, activation, gradient = states.vector(node)
             self._heading(painter, "Node vector", "norm")
-            self._strip(painter, "activation", inspection.activations[node], 14, 1.0)
-            self._strip(painter, "gradient", inspection.gradients[node], 14, None)
+            self._strip(painter, "activation", activation, 14, 1.0)
+            self._strip(painter, "gradient", gradient, 14, None)
             self._heading(painter, "Inside the cell", "value · gradient")
-            for term in inspection.terms(node):
+            for term in states.terms(node):
                 self._term(painter, term)
-            if (shares := inspection.slice_shares(node)) is not None:
+            if (shares := states.slice_shares(node)) is not None:
                 self._shares(painter, shares)
         self.setMinimumHeight(int(self._y) + _MARGIN)
 
@@ -88,10 +92,8 @@ class NodeSheet(QWidget):
         self._y += 7
         self._line(painter, title, key, bold=True)
 
-    def _probabilities(self, painter: QPainter, inspection: Inspection, node: int) -> None:
-        shares, theme = inspection.probabilities[node], self._appearance.theme
-        classes = len(shares)
-        gold = inspection.tree.labels[node] if classes == self._focus.gold_classes else -1
+    def _probabilities(self, painter: QPainter, shares: Vector, gold: int) -> None:
+        classes, theme = len(shares), self._appearance.theme
         self._line(painter, "Class probabilities", bold=True)
         for label in sorted(np.argsort(-shares)[:_MOST_CLASSES].tolist()):
             box, colour = self._take(_BAR_ROW), class_colour(theme, label, classes)

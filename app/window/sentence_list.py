@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QPointF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import (
+    QCheckBox,
     QComboBox,
     QHeaderView,
     QLineEdit,
@@ -28,14 +29,18 @@ from .widgets import column, offer, plain_label, row, tooltip
 Index = QModelIndex | QPersistentModelIndex
 
 _ROW_HEIGHT = 24
+_MARK_WIDTH = 18
 _MOST_CHARACTERS = 400
 _TOP = QModelIndex()
 
 
-def _marks(sentences: Sentences, tree: int) -> tuple[tuple[int, int], ...]:
-    """(label, classes) for the gold mark and the predicted one."""
-    gold = int(sentences.corpus.gold[tree]), sentences.corpus.treebank.classes
-    return gold, (int(sentences.predicted[tree]), sentences.predicted_classes)
+def _marks(sentences: Sentences, tree: int) -> dict[str, tuple[int, int]]:
+    """(label, classes) for each mark beside a sentence."""
+    marks = {"gold": (int(sentences.corpus.gold[tree]), sentences.corpus.treebank.classes)}
+    models = (
+        {"left": sentences.main, "right": sentences.other} if sentences.other.model else {"predicted": sentences.main}
+    )
+    return marks | {name: (int(model.labels[tree]), model.classes) for name, model in models.items()}
 
 
 class _Rows(QAbstractListModel):
@@ -53,10 +58,9 @@ class _Rows(QAbstractListModel):
         text = corpus.texts[tree][:_MOST_CHARACTERS]
         if role == Qt.ItemDataRole.DisplayRole:
             return text
-        gold, predicted = (
-            class_names(of)[label] if label >= 0 else "none" for label, of in _marks(self._sentences, tree)
-        )
-        return tooltip(f"{text}\nGold: {gold}. Predicted: {predicted}. {corpus.treebank.split_of(tree)}")
+        marks = _marks(self._sentences, tree).items()
+        told = ", ".join(f"{name}: {class_names(of)[label]}" for name, (label, of) in marks if label >= 0)
+        return tooltip(f"{text}\n{told}\n{corpus.treebank.split_of(tree)}".strip())
 
 
 class _RowPainter(QStyledItemDelegate):
@@ -66,7 +70,9 @@ class _RowPainter(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         theme, box, tree = self._appearance.theme, option.rect, int(self._sentences.rows[index.row()])
-        self._sentences.want_mark(index.row())
+        self._sentences.want_marks(index.row())
+        marks = _marks(self._sentences, tree).values()
+        indent = 9 + _MARK_WIDTH * len(marks)
         painter.save()
         if option.state & QStyle.StateFlag.State_Selected:
             tint = QColor(theme.accent)
@@ -75,14 +81,21 @@ class _RowPainter(QStyledItemDelegate):
             painter.fillRect(box, tint)
         painter.setPen(QColor(theme.ink))
         text = self._sentences.corpus.texts[tree][:_MOST_CHARACTERS]
-        text = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, box.width() - 48)
-        painter.drawText(box.adjusted(45, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
+        text = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, box.width() - indent - 3)
+        painter.drawText(box.adjusted(indent, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for x, (label, classes) in zip((12, 30), _marks(self._sentences, tree), strict=True):
+        for place, (label, classes) in enumerate(marks):
             fill, sign = (
                 (class_colour(theme, label, classes), class_signs(classes)[label]) if label >= 0 else (NO_COLOUR, "")
             )
-            draw_node(painter, QPointF(box.left() + x, box.top() + box.height() / 2), 7.5, fill, sign, theme)
+            draw_node(
+                painter,
+                QPointF(box.left() + 12 + _MARK_WIDTH * place, box.top() + box.height() / 2),
+                7.5,
+                fill,
+                sign,
+                theme,
+            )
         painter.restore()
 
 
@@ -94,10 +107,13 @@ class SentenceList(QWidget):
         self.search.setToolTip("Show only the sentences that contain this text")
         self.split = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.split.setToolTip("Which part of the treebank to list")
+        self.disagreements = QCheckBox("Only where the two disagree")
+        self.disagreements.setToolTip("List the sentences that the compared models put in different classes")
         self.count = plain_label(faint=True, wrap=True)
         # A list view measures every row; a table with a fixed row height does not.
         self.table = QTableView(showGrid=False)
         self.table.setTabKeyNavigation(False)
+        self._listed = self._sentences.rows
         self._rows = _Rows(self._sentences, self)
         self.table.setModel(self._rows)
         self.table.setItemDelegate(_RowPainter(self._sentences, appearance, self))
@@ -108,15 +124,19 @@ class SentenceList(QWidget):
         self.table.verticalHeader().setDefaultSectionSize(_ROW_HEIGHT)
         self.table.horizontalHeader().hide()
         self.table.verticalHeader().hide()
-        self.setLayout(column(row((self.search, 1), self.split), (self.table, 1), self.count, margin=6))
+        self.setLayout(
+            column(row((self.search, 1), self.split), self.disagreements, (self.table, 1), self.count, margin=6)
+        )
 
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(lambda: self.move_by(0))
+        self.disagreements.clicked.connect(self._filter)
         self.split.activated.connect(self._filter)
         self.table.selectionModel().selectionChanged.connect(self._pick)
         self._sentences.opened.connect(self.search.clear)
         self._sentences.rows_changed.connect(self._list)
         self._sentences.marks_changed.connect(self.table.viewport().update)
+        self._sentences.marks_changed.connect(self._show_count)
         session.focus.tree_changed.connect(self._highlight)
 
     def sizeHint(self) -> QSize:
@@ -133,20 +153,38 @@ class SentenceList(QWidget):
         return int(found[0]) if len(found) else None
 
     def _filter(self) -> None:
-        if (self.search.text(), self.split.currentData() or "") != (self._sentences.query, self._sentences.split):
-            self._sentences.filter(self.search.text(), self.split.currentData() or "")
-            self._highlight()
+        sentences = self._sentences
+        wanted = (self.search.text(), self.split.currentData() or "", self.disagreements.isChecked())
+        if wanted != (sentences.query, sentences.split, sentences.only_disagreements):
+            sentences.filter(*wanted)
 
     def _list(self) -> None:
-        sentences = self._sentences
+        sentences, scroller = self._sentences, self.table.verticalScrollBar()
+        # While disagreements are still being found the list only grows, and must not jump about.
+        grown, place = np.array_equal(sentences.rows[: len(self._listed)], self._listed), scroller.value()
         self._rows.beginResetModel()
         self._rows.endResetModel()
+        self._listed = sentences.rows
+        self._highlight()
+        if grown:
+            scroller.setValue(place)
         splits = sentences.corpus.treebank.splits
         offer(self.split, {"": "all", **{name: name for name in splits}}, sentences.split)
         self.split.setVisible(bool(splits))
+        self._show_count()
+
+    def _show_count(self) -> None:
+        sentences = self._sentences
+        self.disagreements.setVisible(sentences.other.model is not None)
+        self.disagreements.setChecked(sentences.only_disagreements)
         found, total = len(sentences.rows), len(sentences.corpus.texts)
         amount = f"{found:,}" if found == total else f"{found:,} of {total:,}"
-        self.count.setText(f"{amount} · marks: gold, predicted" if found else "No sentence matches. Try fewer words.")
+        if sentences.only_disagreements and sentences.compared < 1:
+            self.count.setText(f"{amount} · comparing, {sentences.compared:.0%}")
+        elif found:
+            self.count.setText(f"{amount} · marks: {', '.join(_marks(sentences, 0))}")
+        else:
+            self.count.setText("No sentence matches.")
 
     def _pick(self) -> None:
         for index in self.table.selectedIndexes():

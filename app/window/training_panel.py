@@ -1,36 +1,28 @@
 """The panel that follows a run: speed, learning rate, timeline and plots."""
 
 import math
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QLineEdit, QPushButton, QSlider, QWidget
 
-from ...engine import InputError, Scores
-from ...engine.analysis.metrics import always_neutral
+from ...engine import InputError
 from ...engine.training.timeline import Frame
 from ..state.session import Session
 from ..state.training import PACES
 from .appearance import Appearance
-from .widgets import column, parse_number, plain_label, row, ticker
-
-if TYPE_CHECKING:
-    from .plots import Figures, Plot
-
-# One plot is redrawn at a time, so that together they never hold up the tree.
-_PLOT_TURN_MS = 70
-_PLOT_COUNT = 5
+from .plot_row import PlotRow
+from .widgets import column, parse_number, plain_label, row
 
 
 class TrainingPanel(QWidget):
     def __init__(self, session: Session, appearance: Appearance) -> None:
         super().__init__()
-        self._session, self._training, self._appearance = session, session.training, appearance
-        self.plots: list[Plot] = []
-        self._baseline: Scores | None = None
+        self._session, self._training = session, session.training
+        hint = "Press Train to see loss, accuracy and gradients here."
+        self.plot_row = PlotRow(
+            "run", lambda: session.training.figures(session.focus.main.inspection), hint, appearance
+        )
         self._frames: tuple[Frame, ...] = ()
-        self._turn = self._turns_owed = 0
         self.pace = QSlider(Qt.Orientation.Horizontal)
         self.pace.setMaximum(len(PACES) - 1)
         self.pace.setPageStep(1)
@@ -46,74 +38,24 @@ class TrainingPanel(QWidget):
         self.timeline.setToolTip("Show the model as it was earlier in the run; training goes on meanwhile")
         self.present = QPushButton("Latest")
         self.present.setToolTip("Return to the latest weights")
-        self._hint = plain_label("Press Train to see loss, accuracy and gradients here.", faint=True)
-        self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._plot_row = row(self._hint)
         controls = row(
             *(plain_label("Speed"), self.pace, self._pace_text, plain_label("Learning rate"), self.rate),
             *(plain_label("  Timeline"), (self.timeline, 1), self._position_text, self.present),
         )
-        layout = column(controls, self._plot_row, margin=4, spacing=4)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(column(controls, (self.plot_row, 1), margin=4, spacing=4))
 
-        self._timer = ticker(self, _PLOT_TURN_MS, self._draw_next)
         self.pace.valueChanged.connect(self._choose_pace)
         self.rate.editingFinished.connect(self._choose_rate)
         self.timeline.valueChanged.connect(self._rewind)
         self.present.clicked.connect(lambda: self._training.rewind(None))
-        self._training.started.connect(self._reset)
+        self._training.started.connect(self.plot_row.reset)
         self._training.changed.connect(self._show_controls)
         self._training.advanced.connect(lambda *_: self._show_timeline())
-        session.focus.changed.connect(self._owe_redraw)
-        appearance.changed.connect(self._reset)
+        session.focus.changed.connect(self.plot_row.redraw)
         self._show_controls()
 
     def sizeHint(self) -> QSize:
         return QSize(900, 185)
-
-    def figures(self) -> "Figures | None":
-        training = self._training
-        if not (training.run and training.snapshot):
-            return None
-        from .plots import Figures
-
-        plan = training.run.plan
-        self._baseline = self._baseline or always_neutral(plan.dev)
-        cursor = training.rewound.step / plan.steps_per_epoch if training.rewound else None
-        inspection = self._session.focus.inspection
-        return Figures(training.snapshot.curves, plan.settings.epochs, self._baseline, cursor, inspection)
-
-    def export(self, path: Path) -> None:
-        from .plots import export_plots
-
-        if figures := self.figures():
-            export_plots(path, figures, self._appearance.theme)
-
-    def _reset(self) -> None:
-        for plot in self.plots:
-            self._plot_row.removeWidget(plot)
-            plot.deleteLater()
-        self.plots, self._baseline, self._turn = [], None, 0
-        self._owe_redraw()
-
-    def _owe_redraw(self) -> None:
-        self._turns_owed = 0 if self._training.run is None else _PLOT_COUNT
-        if self._turns_owed and not self._timer.isActive():
-            self._timer.start()
-
-    def _draw_next(self) -> None:
-        if not self._turns_owed:
-            self._timer.stop()
-        elif self.isVisible() and (figures := self.figures()):
-            from .plots import PLOTS
-
-            if self._turn == len(self.plots):
-                self._hint.hide()
-                self.plots.append(PLOTS[self._turn](self._appearance.theme))
-                self._plot_row.addWidget(self.plots[-1], 1)
-            self.plots[self._turn].draw(figures)
-            self._turn, self._turns_owed = (self._turn + 1) % len(PLOTS), self._turns_owed - 1
 
     def _show_controls(self) -> None:
         training = self._training
@@ -141,7 +83,7 @@ class TrainingPanel(QWidget):
             self.timeline.setMaximum(len(steps))
             self.timeline.setValue(place)
             self.timeline.blockSignals(False)
-        self._owe_redraw()
+        self.plot_row.redraw()
 
     def _choose_pace(self, place: int) -> None:
         if PACES[place] != self._training.pace:

@@ -4,28 +4,37 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
+from ...engine.analysis.chains import Chain
 from ...engine.treebank.scales import class_names
-from ..drawing.colouring import Colouring, colour_tree
-from ..drawing.geometry import Outline
+from ..drawing.colouring import colour_nodes
+from ..drawing.geometry import Outline, Shape
 from ..drawing.marks import LEGEND_ROW, draw_legend
 from ..drawing.tree_picture import TreePicture, outline_of
 from ..state.focus import Focus
+from ..state.lens import Lens
 from .appearance import Appearance
 from .widgets import tooltip
 
 ZOOM_STEP = 1.25
-_LEGEND_ON_ONE_ROW = 700  # pixels of width
+_ARROWS: dict[int, tuple[int, int]] = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1),
+    Qt.Key.Key_Down: (0, 1),
+}
 
 
 class TreeView(QWidget):
     """Zooming lays the tree out again in a larger space, so words stay sharp and turn upright once they fit."""
 
-    def __init__(self, focus: Focus, appearance: Appearance) -> None:
+    def __init__(self, focus: Focus, lens: Lens, appearance: Appearance) -> None:
         super().__init__()
-        self._focus, self._appearance = focus, appearance
+        self._focus, self.lens, self._appearance = focus, lens, appearance
+        self._legend_height = float(LEGEND_ROW)
         self.zoom = 1.0
         self._corner = QPointF()  # of the view, within the zoomed space
         self._outline: Outline | None = None
+        self._outlined: tuple[Shape, frozenset[int]] | None = None
         self._picture: TreePicture | None = None
         self._picture_size = (0.0, 0.0)
         self._pressed: QPointF | None = None
@@ -38,14 +47,14 @@ class TreeView(QWidget):
         appearance.changed.connect(self.update)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(320, 200)
+        return QSize(240, 160)
 
     def picture(self) -> TreePicture | None:
-        tree, folded = self._focus.tree, self._focus.folded
-        if tree is None:
+        if (reading := self._focus.reading(self.lens)) is None:
             return None
-        if self._outline is None or self._outline.tree is not tree or self._outline.folded != folded:
-            self._outline, self._picture = outline_of(tree, folded), None
+        if self._outline is None or self._outlined != (reading.shape, self._focus.folded):
+            self._outlined = (reading.shape, self._focus.folded)
+            self._outline, self._picture = outline_of(*self._outlined), None
         size = (self.width() * self.zoom, self._stage_height() * self.zoom)
         if self._picture is None or size != self._picture_size:
             self._picture, self._picture_size = TreePicture(self._outline, *size), size
@@ -64,7 +73,7 @@ class TreeView(QWidget):
         """Keeps `anchor` where it is; by default, the selected node."""
         if (picture := self.picture()) is None or self._outline is None:
             return
-        anchor = picture.centre(self._focus.selected) - self._corner if anchor is None else anchor
+        anchor = picture.centre(self._selected()) - self._corner if anchor is None else anchor
         # A new layout is not the old one enlarged, so the view is pinned to a node rather than to a point.
         node = picture.geometry.nearest(anchor.x() + self._corner.x(), anchor.y() + self._corner.y())
         from_node = anchor + self._corner - picture.centre(node)
@@ -75,33 +84,34 @@ class TreeView(QWidget):
             self._pan_to(picture.centre(node) + from_node * (self.zoom / before) - anchor)
 
     def describe(self, node: int) -> str:
-        tree, inspection = self._focus.tree, self._focus.inspection
-        if tree is None:
+        if (reading := self._focus.reading(self.lens)) is None:
             return ""
-        lines = [tree.short_phrase(node, 60)]
-        if inspection:
-            shares = inspection.probabilities[node]
+        lines = [reading.shape.short_phrase(node, 60)]
+        if reading.states and (shares := reading.states.probabilities_at(node)) is not None:
             lines.append(f"Predicted: {class_names(len(shares))[int(shares.argmax())]}, {shares.max():.0%}")
-        if tree.labels[node] >= 0:
-            lines.append(f"Gold: {class_names(self._focus.gold_classes)[tree.labels[node]]}")
+        if (gold := reading.shape.labels[node]) >= 0:
+            lines.append(f"Gold: {class_names(self._focus.gold_classes)[gold]}")
         return "\n".join(lines)
 
     def paintEvent(self, _event: QPaintEvent) -> None:
-        theme, picture = self._appearance.theme, self.picture()
+        theme, focus = self._appearance.theme, self._focus
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(theme.paper))
-            if picture is None:
+            if focus.tree is None or self.lens.problem:
+                text = f"No prediction: {self.lens.problem}." if focus.tree else "Open a treebank, or drop one here."
                 painter.setPen(QColor(theme.faint_ink))
-                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "Open a treebank, or drop one here.")
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, text)
                 return
-            colouring = self._colouring(picture)
-            view = QRectF(self._corner.x(), self._corner.y(), self.width(), self._stage_height())
-            painter.translate(-self._corner)
-            picture.paint(painter, view, colouring, theme, self._focus.selected)
+            colouring = colour_nodes(focus.colouring, focus.tree, focus.gold_classes, self.lens.inspection, theme)
+            self._legend_height = draw_legend(None, colouring, self.width(), theme)
+            if picture := self.picture():
+                view = QRectF(self._corner.x(), self._corner.y(), self.width(), self._stage_height())
+                painter.translate(-self._corner)
+                picture.paint(painter, view, colouring, theme, self._selected())
             painter.resetTransform()
             painter.translate(0, self._stage_height())
             painter.fillRect(self.rect(), QColor(theme.paper))
-            draw_legend(painter, colouring.legend, colouring.flow is not None, self.width(), theme)
+            draw_legend(painter, colouring, self.width(), theme)
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
@@ -112,8 +122,7 @@ class TreeView(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed, self._dragging = event.position(), False
-        if (node := self._node_at(event.position())) is not None:
-            self._focus.select(node)
+        self._select_at(event.position())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._pressed is not None:
@@ -129,40 +138,42 @@ class TreeView(QWidget):
         self.unsetCursor()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if (node := self._node_at(event.position())) is None:
-            self.fit()
-        else:
-            self._focus.select(node)
+        if self._select_at(event.position()):
             self._focus.toggle_fold()
+        else:
+            self.fit()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._pan_to(self._corner - QPointF(event.angleDelta().x() / 2, 0))
         self.zoom_by(ZOOM_STEP ** (event.angleDelta().y() / 120), event.position())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        focus = self._focus
-        match event.key():
-            case Qt.Key.Key_Up:
-                focus.climb()
-            case Qt.Key.Key_Down:
-                focus.descend()
-            case Qt.Key.Key_Left:
-                focus.move_across(-1)
-            case Qt.Key.Key_Right:
-                focus.move_across(1)
-            case _:
-                super().keyPressEvent(event)
-                return
-        at = self.position_of(focus.selected)
+        if event.key() not in _ARROWS:
+            super().keyPressEvent(event)
+            return
+        self._focus.activate(self.lens)
+        self._focus.move(*_ARROWS[event.key()])
+        at = self.position_of(self._selected())
         inside = QPoint(min(max(at.x(), 40), self.width() - 40), min(max(at.y(), 40), self._stage_height() - 60))
         self._pan_to(self._corner + QPointF(at - inside))
 
-    def _colouring(self, picture: TreePicture) -> Colouring:
-        focus = self._focus
-        return colour_tree(focus.colouring, picture.tree, focus.gold_classes, focus.inspection, self._appearance.theme)
+    def _selected(self) -> int:
+        reading = self._focus.reading(self.lens)
+        return reading.selected if reading else 0
+
+    def _select_at(self, position: QPointF) -> bool:
+        node, reading = self._node_at(position), self._focus.reading(self.lens)
+        self._focus.activate(self.lens)
+        if node is None or reading is None:
+            return False
+        if isinstance(reading.shape, Chain):
+            self._focus.select_in(reading.shape, node)
+        else:
+            self._focus.select(node)
+        return True
 
     def _stage_height(self) -> int:
-        return self.height() - LEGEND_ROW * (1 if self.width() >= _LEGEND_ON_ONE_ROW else 2) - 4
+        return max(1, self.height() - int(self._legend_height) - 4)
 
     def _pan_to(self, corner: QPointF) -> None:
         spare_x, spare_y = self.width() * (self.zoom - 1), self._stage_height() * (self.zoom - 1)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...kernels.executor import Executor, Trace
 from ...kernels.graph import Floats, Graph, Ints
@@ -60,6 +61,14 @@ class ChainInspection(NodeStates):
         super().__init__(graph, trace, rows)
         self.chain = chain
         self.so_far = so_far  # (words, classes): the class probabilities of the first 1, 2, … words, read alone
+
+    @property
+    def labels(self) -> NDArray[np.intp]:
+        """The predicted class of each node of the top row; the lanes' nodes have none."""
+        return np.concatenate([np.full(self.chain.first_output, UNLABELLED), self.so_far.argmax(axis=1)])
+
+    def probabilities_at(self, node: int) -> Floats | None:
+        return self.so_far[node - self.chain.first_output] if node >= self.chain.first_output else None
 
     def gradient_by_distance(self) -> Amounts:
         """At the top forward lane's states, from the last word back to the first."""

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from ...kernels.executor import Executor, Trace
-from ...kernels.graph import Graph, Ints
+from ...kernels.graph import Floats, Graph, Ints
 from ..errors import InputError
 from ..models.architecture import Lesson
 from ..models.model import Model
@@ -56,6 +56,9 @@ class Inspection(Prediction, NodeStates):
         # Every stage keeps its state at the start of its records, so one stage's column serves for all.
         self.activations, self.gradients = trace.read(stages[-2].state[0], rows)
         self.chain: ChainInspection | None = None
+
+    def probabilities_at(self, node: int) -> Floats | None:
+        return self.probabilities[node]  # type: ignore[no-any-return]
 
     def gradient_by_depth(self) -> Amounts:
         """The mean gradient norm of the nodes at each depth."""

@@ -27,6 +27,11 @@ class Lesson(NamedTuple):
     apart: bool = False  # whether phrases that begin alike must not share steps, to keep their gradients apart
 
 
+def family(parameter: str) -> str:
+    """W for W_i, W_f and the like."""
+    return parameter.partition("_")[0]
+
+
 def usual_weights(parameter: Parameter, rng: np.random.Generator, _settings: Settings) -> NDArray[Any]:
     if parameter.kind is Kind.BIAS:
         # Forget gates begin open, or memory would halve at every step before it had been of any use.
@@ -40,7 +45,7 @@ class Architecture(ABC):
     defaults: Mapping[str, Any] = field(default_factory=dict)  # where they differ from the usual ones
     pretrained_defaults: Mapping[str, Any] = field(default_factory=dict)  # further changes, with pretrained vectors
     learning_rates: Mapping[str, float] = field(default_factory=dict)  # for each optimiser, likewise
-    rate_factors: Mapping[str, float] = field(default_factory=dict)  # for parameters that learn faster or slower
+    rate_factors: Mapping[str, float] = field(default_factory=dict)  # for families that learn faster or slower
     options: tuple[str, ...] = ()  # which of the optional settings it has
     initial: Initialiser = usual_weights
     words_are_nodes: bool = False  # so that a word's vector has the size of a phrase's

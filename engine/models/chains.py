@@ -66,10 +66,12 @@ class Step:
 
 def recurrent_weights(parameter: Parameter, rng: np.random.Generator, settings: Settings) -> NDArray[Any]:
     weights = usual_weights(parameter, rng, settings)
-    if not parameter.name.startswith("U_"):
-        # With an identity, a state is a running sum of its inputs, so they must begin small.
-        return weights * (0.1 if settings.init == "identity" and parameter.name.startswith("W_") else 1)
-    return settings.gain * np.eye(settings.dim) if settings.init == "identity" else settings.gain * weights
+    if parameter.name.startswith("U_"):
+        weights = np.eye(settings.dim) if settings.init == "identity" else weights
+        weights *= settings.gain
+    elif parameter.name.startswith("W_") and settings.init == "identity":
+        weights /= 10  # a state then begins as a running sum of its inputs, so they must be small
+    return weights
 
 
 class Spans(NamedTuple):

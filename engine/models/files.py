@@ -31,7 +31,8 @@ Tensors = Mapping[str, NDArray[Any]]
 
 
 def bundled_models() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(Path(str(files("sentree.resources") / "models")).glob(f"*{SUFFIX}"))}
+    paths = Path(str(files("sentree.resources") / "models")).glob(f"*{SUFFIX}")
+    return {path.stem: path for path in sorted(paths, key=lambda path: (path.stem != DEFAULT_MODEL, path.stem))}
 
 
 def load_model(model: PathLike = DEFAULT_MODEL) -> Model:

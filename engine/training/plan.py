@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from ..analysis.metrics import Scores, always_neutral
 from ..errors import InputError
 from ..models.architecture import Lesson
 from ..models.architectures import settings_for
@@ -39,6 +41,10 @@ class Plan:
     @property
     def steps(self) -> int:
         return self.settings.epochs * self.steps_per_epoch
+
+    @cached_property
+    def baseline(self) -> Scores:
+        return always_neutral(self.dev)
 
     def lesson(self) -> Lesson:
         weights = np.ones(len(self.train.labels), np.float32)

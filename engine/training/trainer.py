@@ -9,7 +9,7 @@ from ...kernels.executor import Bank, Executor, Method, Noise, UpdateRule
 from ...kernels.graph import Ints
 from ...kernels.program import Kind
 from ..analysis.metrics import Scores, score
-from ..models.architecture import CLASSIFIER, WORD_TABLE
+from ..models.architecture import CLASSIFIER, WORD_TABLE, family
 from ..models.model import Model
 from ..models.predictions import Predictions
 from .history import DevResult, History
@@ -104,7 +104,7 @@ class Trainer:
         composing = [one.kind in (Kind.MATRIX, Kind.TENSOR) and one.name != CLASSIFIER for one in parameters]
         return UpdateRule(
             method=int(Method[settings.optimizer.upper()]),
-            rates=np.array([self.learning_rate * factors.get(one.name, 1) for one in parameters], np.float32),
+            rates=np.array([self.learning_rate * factors.get(family(one.name), 1) for one in parameters], np.float32),
             decay=np.array(composing, np.float32) * np.float32(settings.l2),
             epsilon=_EPSILON[settings.optimizer],
             clip=float(settings.clip or math.inf),

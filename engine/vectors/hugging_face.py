@@ -37,7 +37,7 @@ def read_token_table(name: str, wanted: Set[str], common: int) -> dict[str, Floa
     words = sorted(wanted | extra)
     # After a space, since byte-level tokenizers have other tokens for the start of a word than for its middle.
     encodings = tokenizer.encode_batch([f" {word}" for word in words], add_special_tokens=False, padding=None)
-    markers = {token for token, added in tokenizer.get_added_tokens_decoder().items() if added.special}  # such as [UNK]
+    markers = {token for token, added in tokenizer.added_tokens.items() if added.special}  # such as [UNK]
     return {
         word: table[pieces.ids].mean(axis=0)
         for word, pieces in zip(words, encodings, strict=True)

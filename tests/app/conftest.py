@@ -44,7 +44,7 @@ def launch(qtbot, answers):
         window.activateWindow()
         window.session.start(path and str(path))
         qtbot.waitUntil(
-            lambda: bool(window.session.focus.inspection if ready else window.session.focus.tree), timeout=120_000
+            lambda: bool(window.session.focus.main.inspection if ready else window.session.focus.tree), timeout=120_000
         )
         return window
 

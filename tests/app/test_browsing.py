@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QHelpEvent, QTextDocument, QWheelEvent
 from PySide6.QtWidgets import QApplication, QDialog, QLabel, QMessageBox, QToolTip
 from support.builders import chain_text
+from support.controls import choose
 from support.server import serving
 
 from sentree.app.drawing.colouring import COLOURINGS
@@ -21,14 +22,9 @@ def selected_phrase(window):
 
 
 def colour_of(window, node):
-    view = window.tree_view
+    view = window.stage.views[0]
     above_the_sign = view.position_of(node) - QPoint(0, round(0.7 * view.picture().geometry.radius))
     return view.grab().toImage().pixel(above_the_sign)
-
-
-def choose(box, text):
-    box.setCurrentIndex(box.findText(text))
-    box.activated.emit(box.currentIndex())
 
 
 def test_first_launch_shows_the_sample_in_predicted_colours(window, sample, qtbot):
@@ -37,7 +33,7 @@ def test_first_launch_shows_the_sample_in_predicted_colours(window, sample, qtbo
     assert [colour_of(window, node) for node in range(len(sample[0]))] == [
         class_colour(LIGHT, label, 5) for label in predicted[0].labels
     ]
-    qtbot.waitUntil(lambda: window.session.sentences.predicted[:20].tolist() == predicted.root_labels[:20].tolist())
+    qtbot.waitUntil(lambda: window.session.sentences.main.labels[:20].tolist() == predicted.root_labels[:20].tolist())
 
 
 def test_gold_colours_show_while_compiling_and_closing_cancels_it(launch, monkeypatch, sample):
@@ -50,7 +46,7 @@ def test_gold_colours_show_while_compiling_and_closing_cancels_it(launch, monkey
 
 
 def test_clicks_and_arrow_keys_move_the_selection(window, qtbot):
-    view = window.tree_view
+    view = window.stage.views[0]
     qtbot.mouseClick(view, LEFT, pos=view.position_of(0))
     seen = [selected_phrase(window)]
     for key in (Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Right, Qt.Key.Key_Down, Qt.Key.Key_Left):
@@ -61,7 +57,7 @@ def test_clicks_and_arrow_keys_move_the_selection(window, qtbot):
 
 
 def test_space_folds_and_unfolds(window, qtbot):
-    view = window.tree_view
+    view = window.stage.views[0]
     qtbot.mouseClick(view, LEFT, pos=view.position_of(2))
     qtbot.keyClick(view, Qt.Key.Key_Space)
     assert next(iter(view.picture().geometry.words.values())) == "The plot"
@@ -70,7 +66,7 @@ def test_space_folds_and_unfolds(window, qtbot):
 
 
 def test_zoom_pan_and_fit(window, qtbot):
-    view, start = window.tree_view, window.tree_view.position_of(5)
+    view, start = window.stage.views[0], window.stage.views[0].position_of(5)
     wheel = QWheelEvent(
         QPointF(start),
         QPointF(),
@@ -94,14 +90,14 @@ def test_zoom_pan_and_fit(window, qtbot):
 
 def test_each_colouring_and_theme_draws_something_else(window):
     window.session.show_sentence(3)
-    window.session.focus.inspection = inspect(load_model(), window.session.focus.tree)
+    window.session.focus.main.inspection = inspect(load_model(), window.session.focus.tree)
     pictures = set()
     for title in COLOURINGS.values():
         choose(window.tool_bar.colouring, title)
-        pictures.add(bytes(window.tree_view.grab().toImage().constBits()))
+        pictures.add(bytes(window.stage.views[0].grab().toImage().constBits()))
     assert len(pictures) == len(COLOURINGS)
     window.appearance.choose("dark")
-    assert window.tree_view.grab().toImage().pixel(2, 2) & 0xFFFFFF == DARK.paper
+    assert window.stage.views[0].grab().toImage().pixel(2, 2) & 0xFFFFFF == DARK.paper
 
 
 def test_the_filter_finds_text_as_people_type_it(window, qtbot, sample):
@@ -120,10 +116,10 @@ def test_the_filter_finds_text_as_people_type_it(window, qtbot, sample):
 def test_the_inspector_follows_the_chosen_loss(window, qtbot):
     focus = window.session.focus
     choose(window.inspector.scope, "the selected node")
-    qtbot.mouseClick(window.tree_view, LEFT, pos=window.tree_view.position_of(2))
+    qtbot.mouseClick(window.stage.views[0], LEFT, pos=window.stage.views[0].position_of(2))
     choose(window.inspector.aim, "very negative")
     expected = inspect(load_model(), focus.tree, LossChoice(2, 0))
-    qtbot.waitUntil(lambda: np.array_equal(focus.inspection.gradients, expected.gradients))
+    qtbot.waitUntil(lambda: np.array_equal(focus.main.inspection.gradients, expected.gradients))
     window.inspector.sheet.repaint()
     drawn = {name: vector for _, name, vector in window.inspector.sheet.strips}
     assert np.array_equal(drawn["gradient"], expected.gradients[2])
@@ -133,15 +129,15 @@ def test_the_inspector_follows_the_chosen_loss(window, qtbot):
 def test_an_unlabelled_tree_still_has_gradients(launch, tmp_path):
     (tmp_path / "bare.txt").write_text("(-1 (-1 not) (-1 good))")
     window = launch(tmp_path / "bare.txt")
-    assert window.session.focus.inspection.gradient_norms.min() > 0
+    assert window.session.focus.main.inspection.gradient_norms.min() > 0
     assert (window.inspector.scope.currentText(), window.inspector.aim.currentText()) == ("the root", "very positive")
 
 
 def test_markup_in_words_stays_text(launch, tmp_path, save_as):
     (tmp_path / "odd.txt").write_text("(1 (1 <slow>) (2 &amp;))")
     window = launch(tmp_path / "odd.txt")
-    place = window.tree_view.position_of(2)
-    QApplication.sendEvent(window.tree_view, QHelpEvent(QEvent.Type.ToolTip, place, place))
+    place = window.stage.views[0].position_of(2)
+    QApplication.sendEvent(window.stage.views[0], QHelpEvent(QEvent.Type.ToolTip, place, place))
     shown = QTextDocument()
     shown.setHtml(QToolTip.text())
     assert shown.toPlainText().startswith("<slow> &amp;\nPredicted")
@@ -155,12 +151,12 @@ def test_markup_in_words_stays_text(launch, tmp_path, save_as):
 @pytest.mark.parametrize("text", ["(3 Splendid)", chain_text(5000)], ids=["one word", "5000 words"])
 def test_extreme_trees_draw_and_zoom_until_legible(launch, tmp_path, text):
     (tmp_path / "tree.txt").write_text(text)
-    view = launch(tmp_path / "tree.txt").tree_view
+    view = launch(tmp_path / "tree.txt").stage.views[0]
     view.repaint()
     view.zoom_by(1e6)
     view.repaint()
     assert view.picture().geometry.font_pixels >= 12
-    assert view.rect().contains(view.position_of(view.picture().tree.root))
+    assert view.rect().contains(view.position_of(view.picture().shape.root))
 
 
 def test_dropping_a_broken_file_names_the_line_and_keeps_what_was_open(window, qtbot, tmp_path):

@@ -121,6 +121,19 @@ def test_render_keeps_words_as_text(run, tmp_path, qapp):
         assert (tmp_path / f"tree{suffix}").read_bytes().startswith(magic)
 
 
+def test_a_recurrent_model_from_the_command_line(run, tmp_path, qapp):
+    (tmp_path / "words.txt").write_text("not 1 0 2\nbad 0 1 1\nwonderful 2 2 0\n")
+    options = "--arch gru --layers 2 --bidirectional --dim 5 --epochs 1 --vectors words.txt --fix-vectors --out m"
+    run("train", "sample", *options.split())
+    model = load_model("m")
+    assert (model.title, model.settings.embed, model.settings.word_rate) == ("2-layer BiGRU", 3, 0)
+    nodes = json.loads(run("predict", "trees.txt", "--model", "m", "--states").out.splitlines()[0])["nodes"]
+    assert [len(node["activation"]) for node in nodes] == [10, 10, 10]
+    run("render", "trees.txt", "--model", "m", "--chain", "--out", "chain.svg")
+    assert "layer 2 ←" in (tmp_path / "chain.svg").read_text(encoding="utf-8")
+    assert "needs a recurrent model" in run("render", "trees.txt", "--chain", "--out", "chain.svg", status=2).err
+
+
 def test_download_then_doctor(run, sst_folder):
     assert "not downloaded" in run("doctor").out
     with serving((sst_folder / "trainDevTestTrees_PTB.zip").read_bytes()) as url:

@@ -55,19 +55,19 @@ def test_a_live_run_moves_the_tree_and_ends_in_the_apis_model(window, press, rea
     focus = window.session.focus
     press(window, "Train")
     reach(window, 1)
-    before = focus.inspection
+    before = focus.main.inspection
     reach(window, window.session.training.snapshot.step + 2)
-    assert not np.array_equal(focus.inspection.probabilities, before.probabilities)
+    assert not np.array_equal(focus.main.inspection.probabilities, before.probabilities)
     window.sentence_list.move_by(5)
-    qtbot.waitUntil(lambda: focus.inspection is not None)
-    assert focus.inspection.tree == sample[5]
+    qtbot.waitUntil(lambda: focus.main.inspection is not None)
+    assert focus.main.inspection.tree == sample[5]
     model = finish(window)
     assert np.array_equal(model.weights["V"], train(sample, device="cpu", **SMALL).weights["V"])
-    qtbot.waitUntil(lambda: np.array_equal(focus.inspection.gradients, inspect(model, sample[5]).gradients))
+    qtbot.waitUntil(lambda: np.array_equal(focus.main.inspection.gradients, inspect(model, sample[5]).gradients))
     panel = window.training_panel
-    qtbot.waitUntil(lambda: len(panel.plots) == 5 and len(panel.plots[0].lines["loss"].yData) == 36)
-    assert set(panel.plots[2].lines) == set(model.weights)
-    assert "all, always neutral" in panel.plots[1].lines
+    qtbot.waitUntil(lambda: len(panel.plot_row.plots) == 5 and len(panel.plot_row.plots[0].lines["loss"].yData) == 36)
+    assert set(panel.plot_row.plots[2].lines) == set(model.weights)
+    assert "all, always neutral" in panel.plot_row.plots[1].lines
 
 
 def test_step_rate_rewind_pause_and_stop(window, press, reach, qtbot):
@@ -79,11 +79,11 @@ def test_step_rate_rewind_pause_and_stop(window, press, reach, qtbot):
     panel.rate.selectAll()
     qtbot.keyClicks(panel.rate, "0,007\r")
     qtbot.waitUntil(lambda: training.snapshot.learning_rate == 0.007)
-    latest, first = focus.inspection.probabilities, inspect(training.run.plan.start, focus.tree).probabilities
+    latest, first = focus.main.inspection.probabilities, inspect(training.run.plan.start, focus.tree).probabilities
     panel.timeline.triggerAction(QAbstractSlider.SliderAction.SliderToMinimum)
-    qtbot.waitUntil(lambda: np.array_equal(focus.inspection.probabilities, first))
+    qtbot.waitUntil(lambda: np.array_equal(focus.main.inspection.probabilities, first))
     qtbot.mouseClick(panel.present, Qt.MouseButton.LeftButton)
-    qtbot.waitUntil(lambda: np.array_equal(focus.inspection.probabilities, latest))
+    qtbot.waitUntil(lambda: np.array_equal(focus.main.inspection.probabilities, latest))
     press(window, "Train")
     press(window, "Pause")
     qtbot.waitUntil(lambda: training.paused)

@@ -5,7 +5,9 @@ import pytest
 from support.builders import random_trees, random_weights
 
 from sentree.engine.models.architecture import Lesson
-from sentree.engine.models.tree_network import LEFT, RIGHT, tree_graph, tree_program
+from sentree.engine.models.architectures import settings_for
+from sentree.engine.models.cells.treelstm import TREE_LSTM
+from sentree.engine.models.trees import LEFT, RIGHT, TreeNetwork
 from sentree.kernels.cuda import self_check
 from sentree.kernels.devices import open_executor
 from sentree.kernels.executor import Bank, Method, Noise, UpdateRule
@@ -39,11 +41,14 @@ def assert_backends_agree(program, graph):
 
 def forest(lengths, classes=5):
     trees = random_trees(np.random.default_rng(2), lengths, classes)
-    return tree_graph(trees, np.maximum(trees.words, 0), Lesson(trees.labels, forget=0.2))
+    return TREE_LSTM.graph(
+        settings_for("treelstm"), trees, np.maximum(trees.words, 0), Lesson(trees.labels, forget=0.2)
+    )
 
 
-def word(width):
-    return lambda ops: ops.dropout(ops.lookup("L", WORDS, width), 0.2)
+def tree_program(phrase, width, classes):
+    network = TreeNetwork(title="test", phrase=lambda ops, _: phrase(ops))
+    return network.program(settings_for(dim=width, dropout=0.2), WORDS, classes)
 
 
 def test_the_self_check_agrees_far_within_its_tolerance(cuda):
@@ -52,19 +57,7 @@ def test_the_self_check_agrees_far_within_its_tolerance(cuda):
 
 
 def test_a_tree_lstm_of_full_size(cuda):
-    def leaf(ops):
-        memory = ops.affine(word(300)(ops), 150, "Wx", "bx")
-        return ops.tanh(memory), memory
-
-    def phrase(ops):
-        x = ops.concat(ops.gather(LEFT, 150), ops.gather(RIGHT, 150))
-        gate = {name: ops.sigmoid(ops.affine(x, 150, f"W{name}", f"b{name}")) for name in ("i", "o", LEFT, RIGHT)}
-        memory = ops.multiply(gate["i"], ops.dropout(ops.tanh(ops.affine(x, 150, "Wu", "bu")), 0.25))
-        for side in (LEFT, RIGHT):
-            memory = ops.add(memory, ops.multiply(gate[side], ops.gather(side, 150, part=1)))
-        return ops.multiply(gate["o"], ops.tanh(memory)), memory
-
-    assert_backends_agree(tree_program(leaf, phrase, 150, 5), forest([1, 30, 6, 2, 9]))
+    assert_backends_agree(TREE_LSTM.program(settings_for("treelstm"), WORDS, 5), forest([1, 30, 6, 2, 9]))
 
 
 def test_thousands_of_rows_in_many_chains_with_four_links(cuda):
@@ -86,7 +79,12 @@ def test_thousands_of_rows_in_many_chains_with_four_links(cuda):
         Block(starts, 1, 3 * step, (*earlier, own, own - step)),
         Block(starts, 2, links=(rows + own,), symbol=own % 3),
     )
-    assert_backends_agree(Program.record({"word": word(width), "recur": recur, "head": head}), graph)
+    assert_backends_agree(
+        Program.record(
+            {"word": lambda ops: ops.dropout(ops.lookup("L", WORDS, width), 0.2), "recur": recur, "head": head}
+        ),
+        graph,
+    )
 
 
 def test_matrices_deeper_and_wider_than_one_panel(cuda):
@@ -94,7 +92,7 @@ def test_matrices_deeper_and_wider_than_one_panel(cuda):
         wide = ops.relu(ops.affine(ops.concat(ops.gather(LEFT, 9), ops.gather(RIGHT, 9)), 2100, "W1", "b1"))
         return ops.affine(wide, 9, "W2", "b2")
 
-    assert_backends_agree(tree_program(word(9), phrase, 9, 2500), forest([14, 3, 1, 5]))
+    assert_backends_agree(tree_program(phrase, 9, 2500), forest([14, 3, 1, 5]))
 
 
 def test_a_long_cell_that_uses_its_values_and_weights_many_times(cuda):
@@ -104,13 +102,13 @@ def test_a_long_cell_that_uses_its_values_and_weights_many_times(cuda):
             x = ops.add(x, ops.tanh(ops.affine(ops.concat(x, x), 7, "W", "b")), 0.05)
         return ops.tanh(ops.bilinear(x, 7, "V"))
 
-    assert_backends_agree(tree_program(word(7), phrase, 7, 5), forest([4, 3]))
+    assert_backends_agree(tree_program(phrase, 7, 5), forest([4, 3]))
 
 
 @pytest.mark.parametrize("group_floats", [1, 12_000])
 def test_batches_too_large_for_one_launch(cuda, monkeypatch, group_floats):
     monkeypatch.setattr("sentree.kernels.cuda.executor.GROUP_FLOATS", group_floats)
-    program = tree_program(word(4), lambda ops: ops.multiply(ops.gather(LEFT, 4), ops.gather(RIGHT, 4)), 4, 5)
+    program = tree_program(lambda ops: ops.multiply(ops.gather(LEFT, 4), ops.gather(RIGHT, 4)), 4, 5)
     assert_backends_agree(program, forest([20, 3, 70, 11, 1, 25, 25, 2]))
 
 

@@ -1,10 +1,10 @@
 """Whole runs through the engine: the same numbers as the CPU, and everything given back however they end."""
 
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from support.waiting import until
 
 from sentree.engine import DeviceError, DivergedError, LossChoice, TrainingRun, inspect, make_plan, train
 from sentree.engine.training.checkpoints import summarise
@@ -21,13 +21,6 @@ def plan(sample):
 def assert_same_weights(found, expected):
     for name, tensor in expected.weights.items():
         np.testing.assert_allclose(found.weights[name], tensor, atol=2e-4, err_msg=name)
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def stop_after(steps, plan, device, checkpoint):
@@ -117,7 +110,7 @@ def test_a_failure_in_mid_run_is_explained_and_keeps_the_checkpoint(
     checkpoint = tmp_path / "run"
     stop_after(2, plan, cuda, checkpoint)
     run = TrainingRun(plan, device=cuda, checkpoint=checkpoint, resume=True, paused=True)
-    wait_until(lambda: run.latest or run.wait(0))
+    until(lambda: run.latest or run.wait(0))
     with monkeypatch.context() as patch:
         patch.setattr(stand_in.counter(counter), "value", value)
         run.resume()

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from support.builders import chain_text
@@ -69,8 +71,8 @@ def test_a_seed_and_thread_count_fix_the_model_however_steps_are_grouped(sample)
 
 def test_the_epoch_that_is_best_on_dev_is_kept(sample):
     last = []
-    # Dev labels that call these words neutral make later epochs worse.
-    dev = parse_trees("(2 wonderful) (2 awful) (2 boring) (2 great) (2 good) (2 bad) (2 dull) (2 funny)")
+    # A young model calls nearly everything neutral, so on these labels later epochs are worse.
+    dev = replace(sample.split("dev"), labels=np.full_like(sample.split("dev").labels, 2))
     model = train(sample, dev, epochs=30, progress=lambda plan, snapshot: last.append(snapshot))
     merits = [merit(result.scores) for result in last[-1].curves.dev]
     assert len(merits) == 31

@@ -63,3 +63,58 @@ def uniform(noise, row, salt, unit):
     """The number that decides whether dropout keeps a unit; `salt` is the operation's place in its program."""
     key = mix(mix(mix(mix(noise.seed, 1), noise.step), row), salt)
     return (mix(key, unit) >> 8) / 2**24
+
+
+def recursive(weights, tree, word_rows):
+    return rntn({**weights, "V": np.zeros((1, 2 * len(weights["b"]), 2 * len(weights["b"])))}, tree, word_rows)
+
+
+def treelstm(weights, tree, word_rows):
+    words, vectors, memories = iter(word_rows), [], []
+    for node in range(len(tree)):
+        children = tree.children(node)
+        x = np.concatenate([vectors[child] for child in children]) if children else weights["L"][next(words)]
+        kind = "U" if children else "W"
+        gates = ["i", "o", "u", "fl", "fr"][: 3 + len(children)]
+        i, o, u, *forgets = (weights[f"{kind}_{gate}"] @ x + weights[f"b_{gate}{kind}"] for gate in gates)
+        kept = sum(sigmoid(f) * memories[child] for f, child in zip(forgets, children, strict=True))
+        memories.append(sigmoid(i) * np.tanh(u) + kept)
+        vectors.append(sigmoid(o) * np.tanh(memories[-1]))
+    return np.array(vectors), np.array([softmax(weights["Ws"] @ vector + weights["bs"]) for vector in vectors])
+
+
+def _recurrent_step(settings, from_x, from_h, h, c):
+    if settings.arch == "rnn":
+        activation = {"tanh": np.tanh, "sigmoid": sigmoid, "relu": lambda x: np.maximum(x, 0)}[settings.activation]
+        return activation(from_x["h"] + from_h["h"]), c
+    if settings.arch == "gru":
+        r, z = (sigmoid(from_x[gate] + from_h[gate]) for gate in "rz")
+        return (1 - z) * np.tanh(from_x["n"] + r * from_h["n"]) + z * h, c
+    i, f, o = (sigmoid(from_x[gate] + from_h[gate]) for gate in "ifo")
+    c = f * c + i * np.tanh(from_x["u"] + from_h["u"])
+    return o * np.tanh(c), c
+
+
+def read_phrase(weights, settings, word_rows, nudges=None):
+    """States as (layer, direction, word, unit), the phrase's vector, and its class probabilities."""
+    gates, ways = {"rnn": "h", "gru": "rzn", "lstm": "ifuo"}[settings.arch], 1 + settings.bidirectional
+    inputs, states = weights["L"][word_rows], np.zeros((settings.layers, ways, len(word_rows), settings.dim))
+    for layer in range(settings.layers):
+        for way in range(ways):
+            h, c, name = np.zeros(settings.dim), np.zeros(settings.dim), f".{layer + 1}{'r' * way}"
+            for word in range(len(word_rows))[:: -1 if way else 1]:
+                from_x = {g: weights[f"W_{g}{name}"] @ inputs[word] + weights[f"b_{g}{name}"] for g in gates}
+                from_h = {g: weights[f"U_{g}{name}"] @ h + weights[f"c_{g}{name}"] for g in gates}
+                h, c = _recurrent_step(settings, from_x, from_h, h, c)
+                h = states[layer, way, word] = h if nudges is None else h + nudges[layer, way, word]
+        inputs = np.concatenate(states[layer], axis=1)
+    vector = np.concatenate([states[-1, way, 0 if way else -1] for way in range(ways)])
+    return states, vector, softmax(weights["Ws"] @ vector + weights["bs"])
+
+
+def any_model(weights, settings, tree, word_rows):
+    """Each node's vector and class probabilities."""
+    if tree_network := {"rntn": rntn, "recursive": recursive, "treelstm": treelstm}.get(settings.arch):
+        return tree_network(weights, tree, word_rows)
+    phrases = [read_phrase(weights, settings, word_rows[start:end])[1:] for start, end in tree.spans]
+    return tuple(np.array(column) for column in zip(*phrases, strict=True))

@@ -26,7 +26,7 @@ RECURSIVE = TreeNetwork(
     phrase=_phrase,
     initial=averaging_weights,
     words_are_nodes=True,
-    defaults={"dim": 30, "epochs": 20, "word_rate": 2.5, "l2": 0.03, "dropout": 0.45, "cell_dropout": 0.0},
+    defaults={"dim": 30, "epochs": 20, "word_rate": 2.5, "l2": 0.01, "dropout": 0.45, "cell_dropout": 0.0},
     learning_rates={"adagrad": 0.02},
     rate_factors={"Ws": 2.0},
 )

@@ -15,5 +15,7 @@ RNN = RecurrentNetwork(
     gates="h",
     step=_step,
     options=("layers", "bidirectional", "activation", "init", "gain"),
-    learning_rates={"adagrad": 0.02},
+    # AdaGrad's first step moves every weight by the whole rate, which in U is enough to make ReLU states explode.
+    learning_rates={"adagrad": 0.03},
+    rate_factors={"U": 0.1, "W": 0.3},
 )

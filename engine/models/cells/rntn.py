@@ -16,4 +16,11 @@ def _phrase(ops: Ops, settings: Settings) -> Value:
 
 
 # The tensor has 4·dim³ entries, and at the full learning rate they drown the words' signal in noise.
-RNTN = replace(RECURSIVE, title="RNTN", phrase=_phrase, rate_factors={"V": 0.2, "Ws": 2.0}, largest_dim=128)
+RNTN = replace(
+    RECURSIVE,
+    title="RNTN",
+    phrase=_phrase,
+    defaults={**RECURSIVE.defaults, "l2": 0.03},
+    rate_factors={"V": 0.2, "Ws": 2.0},
+    largest_dim=128,
+)

@@ -1,0 +1,61 @@
+"""One model's predicted class for each sentence, worked out only for the sentences that are wanted."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...engine import InputError, Model, Treebank
+from ...engine.treebank.trees import UNLABELLED
+from .jobs import Jobs
+
+
+class Marks:
+    def __init__(self, name: str, jobs: Jobs, changed: Callable[[], object]) -> None:
+        self._name, self._jobs, self._changed = name, jobs, changed
+        self.model: Model | None = None
+        self.open(Treebank.of([]))
+
+    @property
+    def classes(self) -> int:
+        return self.model.classes if self.model else 0
+
+    def open(self, treebank: Treebank) -> None:
+        self._jobs.cancel(self._name)
+        self._treebank = treebank
+        self.labels = np.full(len(treebank), UNLABELLED)  # an earlier model's, until the present one's arrive
+        self.fresh = np.zeros(len(treebank), np.bool_)
+
+    def use(self, model: Model | None) -> None:
+        if model is not self.model:
+            self._jobs.cancel(self._name)
+            if model is None or model.classes != self.classes:
+                self.labels[:] = UNLABELLED
+            self.model, self.fresh[:] = model, False
+            self._changed()
+
+    def want(self, trees: NDArray[np.intp], in_bulk: bool = False) -> None:
+        """Does nothing while an earlier wish is being met, so ask again after each change."""
+        model, treebank = self.model, self._treebank
+        if model is None or self._jobs.pending(self._name):
+            return
+
+        def done(labels: NDArray[np.intp]) -> None:
+            self.labels[trees], self.fresh[trees] = labels, True
+            self._changed()
+
+        threads = None if in_bulk else 1
+        self._jobs.submit(
+            self._name, lambda: _root_labels(model, treebank.take(trees), threads), done, quick=not in_bulk
+        )
+
+
+def _root_labels(model: Model, trees: Treebank, threads: int | None) -> NDArray[np.intp]:
+    """A tree that is too large for the model goes unmarked, without costing its neighbours their marks."""
+    try:
+        return model.predict(trees, device="cpu", threads=threads).root_labels
+    except InputError:
+        if len(trees) == 1:
+            return np.array([UNLABELLED])
+        half = len(trees) // 2
+        return np.concatenate([_root_labels(model, part, threads) for part in (trees[:half], trees[half:])])

@@ -1,0 +1,63 @@
+"""Several models in each plot, in the colours that the list beside them gives."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...state.overlay import Series
+from .plot import Plot
+
+
+class _Overlay(Plot):
+    step = 1.0
+
+    def points(self, series: Series) -> tuple[ArrayLike, ArrayLike]:
+        raise NotImplementedError
+
+    def draw(self, figures: Sequence[Series]) -> None:
+        right = 1.0
+        self._keep_only({f"{series.number}{kind}" for series in figures for kind in ("", " clipped")})
+        for series in figures:
+            x, y = self.points(series)
+            self._line(str(series.number), self.theme.series_colour(series.number), x, y)
+            right = max(right, float(np.ceil(np.max(x, initial=0))))
+        self._frame(right, self.step)
+
+
+class FlowPlot(_Overlay):
+    title_text, x_label, y_label, log = "Gradient flow", "steps from the root’s loss", "gradient norm", True
+
+    def points(self, series: Series) -> tuple[ArrayLike, ArrayLike]:
+        return ((), ()) if series.flow is None else (np.arange(len(series.flow)), series.flow)
+
+
+class ClippingPlot(_Overlay):
+    title_text, y_label, log = "Gradient in training (▼ clipped)", "norm", True
+
+    def points(self, series: Series) -> tuple[ArrayLike, ArrayLike]:
+        return series.record.epochs, series.record.gradient_norm
+
+    def draw(self, figures: Sequence[Series]) -> None:
+        for number, _, _, record in figures:
+            clipped = np.array(record.clipped) > 0
+            marked = np.array(record.epochs)[clipped], np.array(record.gradient_norm)[clipped]
+            self._triangles(f"{number} clipped", self.theme.series_colour(number), *marked)
+        super().draw(figures)
+
+
+class LossPlot(_Overlay):
+    title_text, y_label, step = "Training loss", "cross-entropy", 0.5
+
+    def points(self, series: Series) -> tuple[ArrayLike, ArrayLike]:
+        return series.record.epochs, series.record.loss
+
+
+class RootAccuracyPlot(_Overlay):
+    title_text, y_label, step = "Dev roots", "accuracy, %", 10
+
+    def points(self, series: Series) -> tuple[ArrayLike, ArrayLike]:
+        return np.arange(len(series.record.dev_root)), series.record.dev_root
+
+
+PLOTS = (FlowPlot, ClippingPlot, LossPlot, RootAccuracyPlot)

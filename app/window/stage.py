@@ -1,0 +1,53 @@
+"""The middle of the window: one tree view, or two side by side under their models' names."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from ..drawing.marks import sized_font
+from ..state.session import Session
+from .appearance import Appearance
+from .tree_view import TreeView
+from .widgets import column, plain_label, row
+
+
+class Stage(QWidget):
+    def __init__(self, session: Session, appearance: Appearance) -> None:
+        super().__init__()
+        self._focus, self._shelf = session.focus, session.shelf
+        self.views = tuple(TreeView(self._focus, lens, appearance) for lens in (self._focus.main, self._focus.other))
+        self.names = (plain_label(), plain_label())
+        self._shown: object = None
+        sides = row()
+        for name, view in zip(self.names, self.views, strict=True):
+            name.setFont(sized_font(12, bold=True))
+            name.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            name.setMargin(3)
+            sides.addLayout(column(name, (view, 1), spacing=0), 1)
+        self.setLayout(sides)
+        self._shelf.changed.connect(self._show)
+        self._focus.changed.connect(self._show)
+        self._show()
+
+    @property
+    def active_view(self) -> TreeView:
+        return next(view for view in self.views if view.lens is self._focus.active)
+
+    def fit(self) -> None:
+        for view in self.views:
+            view.fit()
+
+    def _show(self) -> None:
+        titles = [entry.name if entry else "" for entry in (self._shelf.current, self._shelf.compared)]
+        if self._shown == (titles, self._focus.active):
+            return
+        self._shown, comparing = (titles, self._focus.active), self._shelf.compared is not None
+        self.views[1].setVisible(comparing)
+        for name, title, view in zip(self.names, titles, self.views, strict=True):
+            name.setText(title)
+            name.setVisible(comparing)
+            # The accent marks the side that the inspector looks into.
+            name.setForegroundRole(
+                QPalette.ColorRole.Link if view is self.active_view else QPalette.ColorRole.WindowText
+            )
