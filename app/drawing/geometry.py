@@ -95,7 +95,7 @@ class Outline:
             columns = self._columns * min(inner_width / self._columns.sum(), 1.4 * scale)
             font, left, below = FONT_PIXELS * scale, (inner_width - columns.sum()) / 2, 2 * FONT_PIXELS * scale
         # A chain has an arrow between neighbours, and its rows stand squarely above each other.
-        spacing, stagger = (3, 0) if self._indent else (2.1, columns.min() / 2)
+        spacing, stagger = (2.7, 0) if self._indent else (2.1, columns.min() / 2)
         top_level, radius = float(self._levels.max()), min(_RADIUS * font / FONT_PIXELS * 1.1, columns.min() / spacing)
         level = min(_LEVEL * 1.3, max(inner_height - below - 2 * radius, 1) / max(top_level, 1))
         if top_level:

@@ -231,7 +231,8 @@ class Training:
         try:
             entry.model = run.result()
         except DivergedError as error:
-            entry.model, self.diverged = error.model, True
+            # An example that diverges is there to show why, and its first weights show that best.
+            entry.model, self.diverged = run.plan.start if entry.disposable else error.model, True
             self._tell(entry, str(error))
         except Exception as error:
             self._failed(error)

@@ -30,8 +30,8 @@ SCENES = (
     Scene(
         "RNN, large weights",
         {"arch": "rnn", "activation": "relu", "gain": 1.8, "clip": 0},
-        "With large weights the gradient grows at each step back. Sooner or later one huge step wrecks the network, "
-        "and the run stops.",
+        "With large weights the gradient grows at each step back, as its line shows for its first weights. Sooner "
+        "or later one huge step wrecks the network, and the run stops.",
     ),
     Scene(
         "Large weights, clipped",

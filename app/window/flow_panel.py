@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 from ..state.session import Session
 from .appearance import Appearance
 from .plot_row import PlotRow
-from .widgets import row
+from .widgets import outlined, row
 
 
 class FlowPanel(QWidget):
     def __init__(self, session: Session, appearance: Appearance) -> None:
         super().__init__()
         self._shelf, self._overlay, self._appearance = session.shelf, session.overlay, appearance
-        self.models = QListWidget()
+        self.models = outlined(QListWidget())
         self.models.setToolTip("Tick the models to plot")
         self.models.setFixedWidth(190)
         self.models.setSelectionMode(QListWidget.SelectionMode.NoSelection)

@@ -24,7 +24,7 @@ from ..drawing.palette import class_colour
 from ..state.sentences import Sentences
 from ..state.session import Session
 from .appearance import Appearance
-from .widgets import column, offer, plain_label, row, tooltip
+from .widgets import column, offer, outlined, plain_label, row, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 
@@ -107,7 +107,7 @@ class SentenceList(QWidget):
         self.search.setToolTip("Show only the sentences that contain this text")
         self.split = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.split.setToolTip("Which part of the treebank to list")
-        self.disagreements = QCheckBox("Only where the two disagree")
+        self.disagreements = outlined(QCheckBox("Only where the two disagree"))
         self.disagreements.setToolTip("List the sentences that the compared models put in different classes")
         self.count = plain_label(faint=True, wrap=True)
         # A list view measures every row; a table with a fixed row height does not.

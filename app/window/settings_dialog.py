@@ -20,7 +20,7 @@ from ...engine.models.architectures import ARCHITECTURES, DEFAULT_ARCHITECTURE, 
 from ...engine.models.settings import OPTIONAL, STRUCTURAL, adjustable
 from ...engine.training.first_model import settings_after
 from ..state.session import Session
-from .widgets import column, offer, parse_number, plain_label, row
+from .widgets import column, offer, outlined, parse_number, plain_label, row
 
 Input = QLineEdit | QComboBox | QCheckBox
 
@@ -40,17 +40,16 @@ class SettingsDialog(QDialog):
         starts |= {"": f"{current.name}, further"} if current else {}
         offer(self.start, starts, choices.get("arch", DEFAULT_ARCHITECTURE))
         self.vectors.setPlaceholderText("none, a file, or hf:NAME")
+        self.vectors.setMinimumWidth(190)
         self.vectors.setToolTip("A GloVe or word2vec text file, or a Hugging Face model as hf:FacebookAI/roberta-base")
         self._browse = QToolButton()
         self._browse.setText("…")
-        network, learning = QFormLayout(), QFormLayout()
+        self._forms = network, learning = QFormLayout(), QFormLayout()
         network.addRow("Train", self.start)
         network.addRow("Pretrained words", row((self.vectors, 1), self._browse))
         self.fields = {setting.name: self._field(setting, choices.get(setting.name)) for setting in adjustable()}
         for setting in adjustable():
-            (network if setting.name in _NETWORK else learning).addRow(
-                setting.metadata["title"], self.fields[setting.name]
-            )
+            self._form_of(setting.name).addRow(setting.metadata["title"], self.fields[setting.name])
         self.problem = plain_label(wrap=True)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.go = buttons.addButton("Train", QDialogButtonBox.ButtonRole.AcceptRole)
@@ -74,7 +73,7 @@ class SettingsDialog(QDialog):
             offer(field, {option: option for option in options}, chosen or options[0])
             field.activated.connect(self._check)
         elif setting.type is bool:
-            field = QCheckBox()
+            field = outlined(QCheckBox())
             field.setChecked(bool(chosen))
         else:
             field = QLineEdit("" if chosen is None else str(chosen))
@@ -82,6 +81,9 @@ class SettingsDialog(QDialog):
         about = setting.metadata["about"]
         field.setToolTip(about[0].upper() + about[1:])
         return field
+
+    def _form_of(self, name: str) -> QFormLayout:
+        return self._forms[name not in _NETWORK]
 
     def _start_model(self) -> Model | None:
         current = self._session.shelf.current
@@ -114,7 +116,7 @@ class SettingsDialog(QDialog):
         for widget in (self.vectors, self._browse):
             widget.setEnabled(start is None)
         for name, field in self.fields.items():
-            field.setEnabled(self._applies(name))
+            self._form_of(name).setRowVisible(field, self._applies(name))
         try:
             choices = self._choices()
             settings = settings_after(start, choices) if start else settings_for(pretrained=pretrained, **choices)

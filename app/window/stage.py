@@ -18,14 +18,14 @@ class Stage(QWidget):
         self.views = tuple(TreeView(self._focus, lens, appearance) for lens in (self._focus.main, self._focus.other))
         self.names = (plain_label(), plain_label())
         self._shown: object = None
-        sides = row()
-        for name, view in zip(self.names, self.views, strict=True):
+        self._sides = (QWidget(), QWidget())
+        for side, name, view in zip(self._sides, self.names, self.views, strict=True):
             name.setFont(sized_font(12, bold=True))
             name.setAlignment(Qt.AlignmentFlag.AlignCenter)
             name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             name.setMargin(3)
-            sides.addLayout(column(name, (view, 1), spacing=0), 1)
-        self.setLayout(sides)
+            side.setLayout(column(name, (view, 1), spacing=0))
+        self.setLayout(row(*((side, 1) for side in self._sides)))
         self._shelf.changed.connect(self._show)
         self._focus.changed.connect(self._show)
         self._show()
@@ -43,7 +43,7 @@ class Stage(QWidget):
         if self._shown == (titles, self._focus.active):
             return
         self._shown, comparing = (titles, self._focus.active), self._shelf.compared is not None
-        self.views[1].setVisible(comparing)
+        self._sides[1].setVisible(comparing)
         for name, title, view in zip(self.names, titles, self.views, strict=True):
             name.setText(title)
             name.setVisible(comparing)

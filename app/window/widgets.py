@@ -2,13 +2,15 @@
 
 import html
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QBoxLayout, QComboBox, QHBoxLayout, QLabel, QLayout, QVBoxLayout, QWidget
 
 from ...engine.errors import InputError, quoted
+
+Ticked = TypeVar("Ticked", bound=QWidget)
 
 
 def tooltip(text: str) -> str:
@@ -21,6 +23,12 @@ def plain_label(text: str = "", faint: bool = False, wrap: bool = False) -> QLab
     if faint:
         label.setForegroundRole(QPalette.ColorRole.PlaceholderText)
     return label
+
+
+def outlined(widget: Ticked) -> Ticked:
+    """Fusion outlines a tick box darker than its window, which in the dark theme hides an empty one."""
+    widget.setStyleSheet("::indicator:unchecked { border: 1px solid #8a93a0; border-radius: 2px }")
+    return widget
 
 
 def parse_number(text: str) -> float:

@@ -97,10 +97,9 @@ class Trainer:
 
     def _rule(self) -> UpdateRule:
         settings, architecture = self.plan.settings, self.plan.start.architecture
-        parameters, factors = (
-            self.plan.start.program.parameters,
-            {**architecture.rate_factors, WORD_TABLE: settings.word_rate},
-        )
+        parameters = self.plan.start.program.parameters
+        # The factors temper optimisers that move every weight equally far. Plain SGD stays plain.
+        factors = {**({} if settings.optimizer == "sgd" else architecture.rate_factors), WORD_TABLE: settings.word_rate}
         composing = [one.kind in (Kind.MATRIX, Kind.TENSOR) and one.name != CLASSIFIER for one in parameters]
         return UpdateRule(
             method=int(Method[settings.optimizer.upper()]),

@@ -34,7 +34,7 @@ def drawn_terms(window):
 def test_a_new_stacked_bilstm_trains_live_as_a_chain(window, qtbot):
     window.menus.by_title["Settings…"].trigger()
     dialog, focus, view = window.findChild(SettingsDialog), window.session.focus, window.stage.views[0]
-    assert not dialog.fields["layers"].isEnabled()
+    assert not dialog.fields["layers"].isVisible()
     choose(dialog.start, "a new LSTM")
     dialog.fields["bidirectional"].click()
     for name, text in {"layers": "2", "dim": "8", "embed": "8"}.items():

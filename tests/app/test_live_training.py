@@ -66,7 +66,7 @@ def test_a_live_run_moves_the_tree_and_ends_in_the_apis_model(window, press, rea
     qtbot.waitUntil(lambda: np.array_equal(focus.main.inspection.gradients, inspect(model, sample[5]).gradients))
     panel = window.training_panel
     qtbot.waitUntil(lambda: len(panel.plot_row.plots) == 5 and len(panel.plot_row.plots[0].lines["loss"].yData) == 36)
-    assert set(panel.plot_row.plots[2].lines) == set(model.weights)
+    assert set(panel.plot_row.plots[2].lines) == {*model.weights, "clipped"}
     assert "all, always neutral" in panel.plot_row.plots[1].lines
 
 

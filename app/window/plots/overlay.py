@@ -33,7 +33,7 @@ class FlowPlot(_Overlay):
 
 
 class ClippingPlot(_Overlay):
-    title_text, y_label, log = "Gradient in training (▼ clipped)", "norm", True
+    title_text, y_label, log = "Gradient, ▼ clipped", "norm", True
 
     def points(self, series: Series) -> tuple[ArrayLike, ArrayLike]:
         return series.record.epochs, series.record.gradient_norm

@@ -49,6 +49,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.setTitle(f"<b>{self.title_text}</b>", color=QColor(theme.ink), size="8pt")
         self.plotItem.titleLabel.setMaximumHeight(18)
         self.plotItem.titleLabel.updateMin = lambda: None  # or a long key would push the plot out of its frame
+        self.plotItem.titleLabel.setMinimumWidth(0)
         self.plotItem.layout.setRowFixedHeight(0, 18)
         self.plotItem.layout.setContentsMargins(0, 0, 8, 0)
         for axis, label in ((axes["left"], self.y_label), (axes["bottom"], self.x_label)):
