@@ -1,16 +1,27 @@
 """Sentree's Python API: treebanks, models, training and analysis."""
 
 from ..kernels.devices import DeviceError
-from .analysis.inspection import Inspection, LossChoice, gradient_flow, inspect
+from .analysis.contributions import integrated_gradients, leave_one_out
+from .analysis.graphs import from_networkx, to_networkx, write_graphml
+from .analysis.inspection import Inspection, LossChoice, Question, gradient_flow, inspect
 from .analysis.metrics import Accuracy, Scores, evaluate
+from .analysis.neighbours import PhraseIndex
+from .analysis.swaps import strongest_swaps
+from .editing import edits
+from .editing.pins import load_variants, save_variants
 from .errors import InputError, Problem
 from .models.files import load_model, save_model
 from .models.model import Model
 from .models.predictions import Prediction, Predictions
 from .models.settings import Settings
+from .text.parser import load_parser
+from .text.sentences import parse_text
+from .text.tokens import tokenise
 from .training.blocking import train
+from .training.parser import train_parser
 from .training.plan import make_plan
 from .training.run import TrainingRun
+from .training.spelling import add_spelling
 from .training.trainer import DivergedError
 from .treebank.brackets import format_tree
 from .treebank.download import download_treebank
@@ -25,24 +36,40 @@ __all__ = [
     "Inspection",
     "LossChoice",
     "Model",
+    "PhraseIndex",
     "Prediction",
     "Predictions",
     "Problem",
+    "Question",
     "Scores",
     "Settings",
     "TrainingRun",
     "Tree",
     "Treebank",
+    "add_spelling",
     "download_treebank",
+    "edits",
     "evaluate",
     "format_tree",
+    "from_networkx",
     "gradient_flow",
     "inspect",
+    "integrated_gradients",
+    "leave_one_out",
     "load_model",
+    "load_parser",
+    "load_variants",
     "make_plan",
+    "parse_text",
     "parse_trees",
     "read_treebank",
     "save_model",
+    "save_variants",
+    "strongest_swaps",
+    "to_networkx",
+    "tokenise",
     "train",
+    "train_parser",
+    "write_graphml",
     "write_treebank",
 ]

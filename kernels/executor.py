@@ -55,7 +55,7 @@ class Noise(NamedTuple):
 
 
 class StepFigures(NamedTuple):
-    loss: Floats  # (steps,): cross-entropy, averaged over the batch's rows by their weights
+    loss: Floats  # (steps,): averaged over the batch's rows by their weights
     gradient_norms: Floats  # (steps, parameters), before clipping and decay
 
 

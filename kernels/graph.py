@@ -87,3 +87,25 @@ class Graph:
     @cached_property
     def levels(self) -> int:
         return int(self.level.max(initial=0)) + 1
+
+
+class GraphBuilder:
+    """For graphs with one block for each stage, added in the stages' order."""
+
+    def __init__(self) -> None:
+        self._blocks: list[Block] = []
+        self.rows = 0
+
+    def add(self, starts: Ints, *links: ArrayLike, **columns: ArrayLike) -> Ints:
+        """Returns the numbers of the new rows."""
+        self._blocks.append(Block(starts, len(self._blocks), links=links, **columns))
+        self.rows += int(starts[-1])
+        return np.arange(self.rows - starts[-1], self.rows, dtype=np.int32)
+
+    def build(self) -> Graph:
+        return Graph.join(*self._blocks)
+
+
+def starts_of(sizes: ArrayLike) -> Ints:
+    """Where each of several runs of these sizes starts, and then where the last ends."""
+    return np.concatenate([[0], np.cumsum(sizes)]).astype(np.int32)

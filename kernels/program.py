@@ -1,7 +1,7 @@
 """A model as a short list of stages, each a recorded list of primitive operations."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, IntEnum
 
 
@@ -18,6 +18,7 @@ class Primitive(IntEnum):
     RELU = 9
     DROPOUT = 10
     SOFTMAX_LOSS = 11
+    SQUARED_LOSS = 12
 
 
 class Kind(Enum):
@@ -103,6 +104,10 @@ class Ops:
         """Class probabilities, adding the row's weighted cross-entropy to the loss. Nothing may read them."""
         return self._unit_by_unit(Primitive.SOFTMAX_LOSS, logits)
 
+    def squared_loss(self, error: Value) -> Value:
+        """Passes `error` on, adding half its weighted squared length to the loss."""
+        return self._unit_by_unit(Primitive.SQUARED_LOSS, error)
+
     def _unit_by_unit(self, primitive: Primitive, *inputs: Value, amount: float = 0.0) -> Value:
         if len({value.width for value in inputs}) != 1:
             raise ValueError(f"{primitive.name} needs inputs of one width")
@@ -140,6 +145,10 @@ class Program:
         if len({parameter.name for parameter in parameters}) != len(parameters):
             raise ValueError("a parameter is used with two different shapes")
         return cls(tuple(stages), parameters)
+
+    def yielding(self, value: Value) -> "Program":
+        """The same network with another of the last stage's values as its output."""
+        return replace(self, stages=(*self.stages[:-1], replace(self.stages[-1], state=(value,))))
 
     @property
     def output_width(self) -> int:

@@ -8,9 +8,10 @@ from ...engine.models.architectures import ARCHITECTURES
 from ...engine.models.files import DEFAULT_MODEL
 from ...engine.models.settings import adjustable
 from ...engine.readiness import DEVICES
+from ...engine.training.parser import EPOCHS as PARSER_EPOCHS
 from ...engine.treebank.trees import SPLITS
 from ..drawing.colouring import COLOURINGS
-from . import commands, doctor, training
+from . import commands, doctor, predicting, training
 from .formats import FORMATS
 
 _DATA = "a file of bracketed trees, a folder or zip with train, dev and test files, `sst` or `sample`"
@@ -34,9 +35,11 @@ def parse_arguments(arguments: Sequence[str]) -> Namespace:
     download.add_argument("--url", help="another place that has the same zip")
     _train(command("train", training.train_model, "train a model and keep the epoch that is best on dev"))
     _evaluate(command("eval", commands.evaluate_model, "measure a model's accuracy"))
-    _predict(command("predict", commands.predict, "label every node of each tree"))
-    _trees_to_read(command("convert", commands.convert, "print trees one to a line"))
+    _predict(command("predict", predicting.predict, "label every node of each sentence or tree"))
+    _trees_to_read(command("convert", predicting.convert, "print trees one to a line, parsing any text"))
     _render(command("render", commands.render, "draw a tree as SVG, PDF or PNG, with no display"))
+    _spell(command("spell", training.spell, "give a model a spelling model, for the words it does not know"))
+    _train_parser(command("train-parser", training.train_a_parser, "train a parser on a treebank's brackets"))
     command("doctor", doctor.report, "show versions, folders and devices")
     if not arguments or arguments[0] not in (*chooser.choices, "-h", "--help", "--version"):
         arguments = ["open", *arguments]
@@ -49,8 +52,18 @@ def _reading(parser: ArgumentParser) -> None:
 
 
 def _trees_to_read(parser: ArgumentParser) -> None:
-    parser.add_argument("data", nargs="?", default="-", metavar="FILE", help=f"{_DATA}; by default, standard input")
+    parser.add_argument(
+        "data", nargs="?", default="-", metavar="FILE", help=f"plain text, or {_DATA}; by default, standard input"
+    )
+    _parsing(parser)
+
+
+def _parsing(parser: ArgumentParser) -> None:
     parser.add_argument("--split", choices=SPLITS, help="only this part of a folder or zip")
+    parser.add_argument("--reparse", action="store_true", help="ignore the input's brackets and parse its tokens")
+    parser.add_argument("--text", action="store_true", help="the file is text, though it starts like a tree")
+    parser.add_argument("--whole-lines", action="store_true", help="one tree for each line of text, not each sentence")
+    parser.add_argument("--parser", metavar="FILE", help="a parser in place of the bundled one")
     _reading(parser)
 
 
@@ -80,7 +93,9 @@ def _train(parser: ArgumentParser) -> None:
         "--vectors", metavar="SOURCE", help="pretrained words: a GloVe or word2vec text file, or hf:NAME"
     )
     parser.add_argument("--fix-vectors", dest="word_rate", action="store_const", const=0.0, help="--word-rate 0")
-    parser.add_argument("--compact", action="store_true", help="store the word vectors in float16")
+    parser.add_argument("--extra", metavar="FILE", help="more trees to train on, beside DATA's")
+    parser.add_argument("--spelling", action="store_true", help="then add a spelling model, for unknown words")
+    parser.add_argument("--compact", action="store_true", help="store the weights in float16")
     parser.add_argument("--resume", action="store_true", help="go on from FILE.checkpoint, with its settings")
     for setting in adjustable():
         flag, about, choices = setting.name.replace("_", "-"), setting.metadata["about"], setting.metadata["choices"]
@@ -91,6 +106,24 @@ def _train(parser: ArgumentParser) -> None:
         else:
             whole = setting.type is int
             parser.add_argument(f"--{flag}", type=int if whole else float, metavar="N" if whole else "X", help=about)
+    _reading(parser)
+    _device(parser)
+
+
+def _spell(parser: ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a file or a bundled name")
+    parser.add_argument("--out", required=True, metavar="FILE", help="where to save the model with it")
+    parser.add_argument("--compact", action="store_true", help="store the weights in float16")
+    _device(parser)
+
+
+def _train_parser(parser: ArgumentParser) -> None:
+    parser.add_argument("data", metavar="DATA", help=_DATA)
+    parser.add_argument("--out", required=True, metavar="FILE", help="where to save the parser")
+    parser.add_argument("--vectors", metavar="SOURCE", help="a GloVe or word2vec text file, or hf:NAME")
+    parser.add_argument("--epochs", type=int, default=PARSER_EPOCHS, metavar="N")
+    parser.add_argument("--seed", type=int, default=0, metavar="N")
+    parser.add_argument("--threads", type=int, metavar="N", help="CPU threads")
     _reading(parser)
     _device(parser)
 
@@ -111,12 +144,12 @@ def _predict(parser: ArgumentParser) -> None:
 
 
 def _render(parser: ArgumentParser) -> None:
-    parser.add_argument("data", metavar="FILE-or-TREE", help=f"{_DATA}; or one bracketed tree")
-    parser.add_argument("--out", required=True, metavar="FILE", help="ending in .svg, .pdf or .png")
+    parser.add_argument("data", metavar="FILE-or-SENTENCE", help=f"a sentence, a tree, a text file, or {_DATA}")
+    parser.add_argument("--out", required=True, metavar="FILE", help="ending in .svg, .pdf, .png or .graphml")
     parser.add_argument("--tree", type=int, default=1, metavar="N", help="which of the file's trees, from 1")
-    parser.add_argument("--split", choices=SPLITS, help="of a folder or zip")
+    parser.add_argument("--before", metavar="SENTENCE", help="show what changed from this sentence or tree")
     parser.add_argument("--colour", "--color", choices=COLOURINGS, default="prediction")
     parser.add_argument("--chain", action="store_true", help="draw a recurrent model's steps, not the parse tree")
     parser.add_argument("--theme", choices=("light", "dark"), default="light")
-    _reading(parser)
+    _parsing(parser)
     _model(parser)

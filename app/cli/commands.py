@@ -2,21 +2,33 @@
 
 import json
 import os
-import sys
+import re
 from argparse import Namespace
+from itertools import chain, islice
 from pathlib import Path
 
-from tqdm import tqdm
-
-from ...engine import InputError, download_treebank, evaluate, format_tree, inspect, load_model, parse_trees
-from ...engine.analysis.inspection import default_loss, inspect_each, root_loss
+from ...engine import (
+    InputError,
+    Tree,
+    Treebank,
+    download_treebank,
+    evaluate,
+    inspect,
+    load_model,
+    load_parser,
+    parse_trees,
+    write_graphml,
+)
+from ...engine.analysis.inspection import default_loss, root_loss
 from ...engine.analysis.metrics import BINARY_RULE, TITLES
 from ...engine.storage import check_writable
-from ...engine.treebank.download import SIZE
-from ...engine.treebank.sources import locate
+from ...engine.text.sentences import looks_like_trees, parse_as_one
+from ...engine.treebank.sources import NAMED_TREEBANKS, locate
 from ..display import start_qt
-from .console import prepare, read_trees, say
-from .formats import FORMATS
+from ..drawing.colouring import EXPLAINERS, Scene
+from ..drawing.palette import DARK, LIGHT
+from .console import prepare, progress_bar, read_trees, say
+from .predicting import read_parts
 
 
 def open_window(options: Namespace) -> None:
@@ -29,11 +41,7 @@ def open_window(options: Namespace) -> None:
 
 
 def download(options: Namespace) -> None:
-    with tqdm(total=SIZE, unit="B", unit_scale=True, desc="Downloading", leave=False) as bar:
-
-        def progress(done: int, _total: int) -> None:
-            bar.update(done - bar.n)
-
+    with progress_bar("Downloading") as progress:
         path = download_treebank(options.url, progress)
     say("The treebank is ready: give `sst` wherever a command takes data.")
     print(path)
@@ -56,49 +64,41 @@ def evaluate_model(options: Namespace) -> None:
     print(f"Binary: {BINARY_RULE}.")
 
 
-def predict(options: Namespace) -> None:
-    if options.states and options.format not in (None, "jsonl"):
-        raise InputError("--states needs --format jsonl")
-    model, trees = load_model(options.model), read_trees(options, options.split)
-    if options.states:
-        model.check_scale(trees)
-    prepare(options.device)
-    results = (
-        inspect_each(model, trees, device=options.device)
-        if options.states
-        else model.predict(trees, device=options.device, threads=options.threads)
-    )
-    # A bar would tangle with results on the same terminal, and short jobs need none.
-    shown = tqdm(results, total=len(trees), unit="tree", delay=1, leave=False, disable=sys.stdout.isatty())
-    FORMATS[options.format or ("jsonl" if options.states else "text")](shown, model.classes, sys.stdout)
-
-
-def convert(options: Namespace) -> None:
-    sys.stdout.writelines(f"{format_tree(tree)}\n" for tree in read_trees(options, options.split))
+def _tree_to_render(options: Namespace) -> tuple[Tree, int]:
+    """The tree, and how many classes its labels have."""
+    given = options.data
+    # One word with a dot or slash inside it is far likelier a mistyped file name than a sentence.
+    if given in ("-", *NAMED_TREEBANKS) or os.path.exists(given) or re.fullmatch(r"\S*[./\\]\w+", given):  # noqa: PTH110
+        trees = chain.from_iterable(((tree, part.classes) for tree in part) for part, _ in read_parts(options))
+        for found in islice(trees, max(options.tree - 1, 0), max(options.tree, 0)):
+            return found
+        raise InputError(f"{given}: it has no tree number {options.tree}; they count from 1")
+    if looks_like_trees(given):
+        parsed = parse_trees(given, classes=options.classes, source="the tree")
+        return parsed[0], parsed.classes
+    prepare("cpu")
+    return parse_as_one([given], load_parser(options.parser) if options.parser else None)[0], 5
 
 
 def render(options: Namespace) -> None:
-    if options.data.lstrip().startswith("(") and not os.path.exists(options.data):  # noqa: PTH110 (Path's raises on long names)
-        trees = parse_trees(options.data, classes=options.classes, source="the tree")
-    else:
-        trees = read_trees(options, options.split)
-    if not 1 <= options.tree <= len(trees):
-        raise InputError(f"{trees.source}: --tree must be from 1 to {len(trees)}")
-    check_writable(options.out)
-    start_qt(on_screen=False)
-    from ..drawing.export import export_tree, figure_format
-    from ..drawing.palette import DARK, LIGHT
-
-    figure_format(Path(options.out))
-    tree, inspection = trees[options.tree - 1], None
+    out, (tree, classes) = Path(options.out), _tree_to_render(options)
+    check_writable(out)
+    model, inspection, contributions = load_model(options.model), None, None
+    if options.colour == "error":
+        model.check_scale(Treebank.of(tree, classes))
     if options.colour != "gold" or options.chain:
-        model = load_model(options.model)
-        if options.colour == "error":
-            model.check_scale(trees)
         prepare(options.device)
-        loss = (root_loss if options.chain else default_loss)(model.classes, tree, trees.classes)
-        inspection = inspect(model, tree, loss, chain=options.chain, device=options.device)
+        loss = (root_loss if options.chain else default_loss)(model.classes, tree, classes)
+        inspection = inspect(model, tree, loss, options.chain, options.before, device=options.device)
         if options.chain and inspection.chain is None:
             raise InputError(f"--chain needs a recurrent model, such as lstm, not the {model.title}")
-    theme = DARK if options.theme == "dark" else LIGHT
-    export_tree(Path(options.out), tree, trees.classes, inspection, options.colour, theme)
+    if options.colour in EXPLAINERS:
+        contributions = EXPLAINERS[options.colour](model, tree, tree.root)
+    if out.suffix.lower() == ".graphml":
+        write_graphml(inspection or tree, out)
+        return
+    start_qt(on_screen=False)
+    from ..drawing.export import export_tree
+
+    scene = Scene(tree, classes, inspection, options.colour, contributions, frozenset(model.unknown_words(tree)))
+    export_tree(out, scene, DARK if options.theme == "dark" else LIGHT)

@@ -2,6 +2,10 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from tqdm import tqdm
 
 from ...engine import Treebank, parse_trees, read_treebank
 from ...engine.readiness import choose_device, kernels_compiled, load_kernels
@@ -10,6 +14,17 @@ from ...engine.treebank.sources import read_text
 
 def say(message: str) -> None:
     print(message, file=sys.stderr)
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
+    """Yields a function to call with the share that is done."""
+    with tqdm(total=1.0, desc=title, leave=False, bar_format="{l_bar}{bar}| {remaining}", disable=None) as bar:
+
+        def progress(share: float) -> None:
+            bar.update(share - bar.n)
+
+        yield progress
 
 
 def read_trees(options: Namespace, split: str | None = None) -> Treebank:

@@ -1,4 +1,4 @@
-"""The train command and its progress bar."""
+"""x"""
 
 import sys
 from argparse import Namespace
@@ -7,12 +7,12 @@ from typing import NoReturn
 
 from tqdm import tqdm
 
-from ...engine import DivergedError, read_treebank, save_model, train
+from ...engine import DivergedError, add_spelling, load_model, read_treebank, save_model, train, train_parser
 from ...engine.models.settings import adjustable
 from ...engine.storage import check_writable
 from ...engine.training.plan import Plan
 from ...engine.training.run import Snapshot
-from .console import prepare, read_trees, say
+from .console import prepare, progress_bar, read_trees, say
 
 
 class _Reporter:
@@ -42,13 +42,18 @@ class _Reporter:
 
 def train_model(options: Namespace) -> None:
     trees, out, reporter = read_trees(options), Path(options.out), _Reporter()
-    dev = read_treebank(options.dev, classes=trees.classes, encoding=options.encoding) if options.dev else None
+    dev, extra = (
+        read_treebank(path, classes=trees.classes, encoding=options.encoding) if path else None
+        for path in (options.dev, options.extra)
+    )
     check_writable(out)
     prepare(options.device)
     settings = {setting.name: getattr(options, setting.name) for setting in adjustable()}
-    how = {name: getattr(options, name) for name in ("arch", "start", "vectors", "compact", "resume", "device")}
+    how = {
+        name: getattr(options, name) for name in ("arch", "start", "vectors", "spelling", "compact", "resume", "device")
+    }
     try:
-        train(trees, dev, out=out, progress=reporter, **how, **settings)
+        train(trees, dev, extra=extra, out=out, progress=reporter, **how, **settings)
     except DivergedError as error:
         # A failed run must not replace a model that was there before it.
         kept = out.with_stem(f"{out.stem}.last-good") if out.exists() else out
@@ -61,3 +66,27 @@ def train_model(options: Namespace) -> None:
     if reporter.latest:
         say(f"Kept epoch {reporter.latest.best_epoch}.")
     print(out)
+
+
+def spell(options: Namespace) -> None:
+    model = load_model(options.model)
+    check_writable(options.out)
+    prepare(options.device)
+    with progress_bar("Spelling") as progress:
+        model = add_spelling(model, device=options.device, progress=progress)
+    save_model(model, options.out, compact=options.compact)
+    print(options.out)
+
+
+def train_a_parser(options: Namespace) -> None:
+    trees = read_trees(options)
+    check_writable(options.out)
+    prepare("cpu")
+
+    def report(epoch: int, f1: float) -> None:
+        tqdm.write(f"Epoch {epoch}/{options.epochs}: dev bracket F1 {f1:.1f}", sys.stderr)
+
+    how = {name: getattr(options, name) for name in ("vectors", "epochs", "seed", "device", "threads")}
+    with progress_bar("Training") as progress:
+        train_parser(trees, progress=progress, report=report, **how).save(options.out)
+    print(options.out)

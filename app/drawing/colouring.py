@@ -7,8 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ...engine import Inspection, Tree
+from ...engine import Inspection, Tree, integrated_gradients, leave_one_out
 from ...engine.analysis.chains import Chain
+from ...engine.analysis.change import Change
+from ...engine.analysis.contributions import Contributions
 from ...engine.analysis.states import SATURATED, NodeStates
 from ...engine.treebank.scales import class_names, class_signs
 from ...engine.treebank.trees import UNLABELLED
@@ -22,7 +24,10 @@ COLOURINGS = {
     "activation": "Activation norm",
     "saturation": "Saturation",
     "gradient": "Gradient norm",
+    "leave-one-out": "Contribution: leave one out",
+    "integrated-gradients": "Contribution: integrated gradients",
 }
+EXPLAINERS = {"leave-one-out": leave_one_out, "integrated-gradients": integrated_gradients}
 NO_COLOUR = 0  # drawn hollow: there is no label, or no result yet
 _DECADES = 4
 _MOST_SWATCHES = 7
@@ -36,6 +41,7 @@ class Key:
     swatches: tuple[tuple[int, str, str], ...] = ()
     ramp: tuple[int, ...] = ()
     ends: tuple[str, str] = ("", "")
+    note: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,13 +52,30 @@ class Colouring:
     flow: list[float] | None = None  # from 0 to 1, for the edge from each node to its parent
 
 
-def shape_of(tree: Tree, inspection: Inspection | None) -> Shape:
-    return inspection.chain.chain if inspection and inspection.chain else tree
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """All that there is to draw of one model's reading. If the inspection has a chain, that is drawn."""
+
+    tree: Tree
+    gold_classes: int
+    inspection: Inspection | None
+    mode: str
+    contributions: Contributions | None = None
+    unknown: frozenset[int] = frozenset()  # the places of words that have no trained vector
+    folded: frozenset[int] = frozenset()
+
+    @property
+    def shape(self) -> Shape:
+        return self.inspection.chain.chain if self.inspection and self.inspection.chain else self.tree
+
+    @property
+    def change(self) -> Change | None:
+        return self.inspection.change if self.inspection and self.shape is self.tree else None
 
 
-def colour_nodes(mode: str, tree: Tree, gold_classes: int, inspection: Inspection | None, theme: Theme) -> Colouring:
-    """Colours the chain if the inspection has one. Until there is an inspection, gold labels are all there is."""
-    shape = shape_of(tree, inspection)
+def colour_nodes(scene: Scene, theme: Theme) -> Colouring:
+    """Until there is an inspection, gold labels are all there is."""
+    mode, shape, gold_classes, inspection = scene.mode, scene.shape, scene.gold_classes, scene.inspection
     gold = np.array(shape.labels)
     if inspection is None:
         return _by_class("Gold label", gold, gold_classes, theme)
@@ -62,13 +85,17 @@ def colour_nodes(mode: str, tree: Tree, gold_classes: int, inspection: Inspectio
         colouring = _by_class("Gold label", gold, gold_classes, theme)
     elif mode == "error":
         colouring = _by_error(colouring, states.labels, gold if classes == gold_classes else None, classes, theme)
+    elif mode in EXPLAINERS:
+        colouring = _by_contribution(scene, colouring, theme)
     elif mode != "prediction":
         colouring = _by_amount(mode, colouring, states, theme)
-    if isinstance(shape, Chain) and mode in ("prediction", "gold", "error"):
+    if isinstance(shape, Chain) and mode in ("prediction", "gold", "error", *EXPLAINERS):
         # A lane's steps have no class of their own, so they show what a chain is looked at for.
         steps = _by_amount("gradient", colouring, states, theme)
         colouring.fills[: shape.first_output] = steps.fills[: shape.first_output]
         colouring = replace(colouring, legend=(*colouring.legend, replace(steps.legend[0], title="Steps: gradient")))
+    if scene.unknown:
+        colouring = replace(colouring, legend=(*colouring.legend, Key("", note="underlined: unknown word")))
     norms = np.nan_to_num(states.edge_gradients)
     return replace(colouring, flow=(norms / norms.max()).tolist() if norms.any() else None)
 
@@ -92,6 +119,18 @@ def _by_error(
     fills[gold == UNLABELLED] = NO_COLOUR
     names = ("far too negative", "too negative", "right", "too positive", "far too positive")
     return Colouring(fills, predicted.signs, (Key("Error", tuple(zip(theme.diverging, [""] * 5, names, strict=True))),))
+
+
+def _by_contribution(scene: Scene, predicted: Colouring, theme: Theme) -> Colouring:
+    """Nodes outside the selected phrase stay hollow. In a chain, each word's shows in the top row."""
+    amounts = np.full(len(scene.tree), np.nan) if scene.contributions is None else scene.contributions
+    if isinstance(chain := scene.shape, Chain):
+        amounts = np.concatenate([np.full(chain.first_output, np.nan), amounts[np.array(scene.tree.heights) == 0]])
+    top = 2.0 ** max(-3, _exponent_above(math.log2, float(np.abs(np.nan_to_num(amounts)).max())))
+    fills = blend(theme.diverging, 0.5 + amounts / (2 * top))
+    fills[np.isnan(amounts)] = NO_COLOUR
+    key = Key(COLOURINGS[scene.mode], (), theme.diverging, (f"−{top:g}", f"+{top:g}"))
+    return Colouring(fills, predicted.signs, (key,))
 
 
 def _by_amount(mode: str, predicted: Colouring, states: NodeStates, theme: Theme) -> Colouring:

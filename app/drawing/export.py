@@ -1,16 +1,16 @@
 """Saves figures as SVG, PDF or PNG."""
 
 import math
-from collections.abc import Callable, Set
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRect, QRectF, QSize, QSizeF
 from PySide6.QtGui import QColor, QGuiApplication, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
-from ...engine import InputError, Inspection, Tree
+from ...engine import InputError
 from ...engine.storage import write_atomically
-from .colouring import colour_nodes, shape_of
+from .colouring import Scene, colour_nodes
 from .marks import draw_legend
 from .palette import Theme
 from .tree_picture import TreePicture, outline_of
@@ -19,6 +19,7 @@ FORMATS = ("svg", "pdf", "png")
 _PNG_SCALE = 2
 _MOST_PNG_PIXELS = 40e6
 _NARROWEST = 620  # room for the legend on one line
+_HEADROOM = 30  # for what is written above the root
 _LARGEST = 14_000  # PDF readers stop at 14,400 points
 
 
@@ -64,25 +65,14 @@ def _surface(kind: str, size: QSize, buffer: QBuffer) -> QPaintDevice:
     return image
 
 
-def export_tree(
-    path: Path,
-    tree: Tree,
-    gold_classes: int,
-    inspection: Inspection | None,
-    mode: str,
-    theme: Theme,
-    folded: Set[int] = frozenset(),
-) -> None:
+def export_tree(path: Path, scene: Scene, theme: Theme) -> None:
     """At the tree's natural size, with its words upright, whatever the window's size."""
-    outline, colouring = (
-        outline_of(shape_of(tree, inspection), folded),
-        colour_nodes(mode, tree, gold_classes, inspection, theme),
-    )
+    outline, colouring = outline_of(scene.shape, scene.folded), colour_nodes(scene, theme)
     width, height = (min(math.ceil(length), _LARGEST) for length in outline.natural_size)
-    width = max(width, _NARROWEST)
+    width, height = max(width, _NARROWEST), height + _HEADROOM
 
     def paint(painter: QPainter) -> None:
-        TreePicture(outline, width, height).paint(painter, QRectF(0, 0, width, height), colouring, theme)
+        TreePicture(outline, width, height).paint(painter, QRectF(0, 0, width, height), scene, colouring, theme)
         painter.translate(0, height)
         draw_legend(painter, colouring, width, theme)
 

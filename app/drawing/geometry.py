@@ -17,7 +17,7 @@ from ...engine.analysis.chains import Chain
 FONT_PIXELS = 15  # the size at which words are measured
 SLANT_DEGREES = 60
 LONGEST_SLANTED_WORD = 8  # in font sizes
-_MARGIN = 12
+_MARGIN = 14
 _ROW_TITLES = 62  # the width of those beside a chain
 _RADIUS = 13
 _LEVEL = 46

@@ -78,7 +78,7 @@ def draw_legend(painter: QPainter | None, colouring: Colouring, width: float, th
         return start
 
     for key in colouring.legend:
-        entry(0, key.title, bold=True)
+        entry(0, key.note or key.title, bold=not key.note)
         for colour, sign, name in key.swatches:
             start = entry(18, name)
             if painter:

@@ -7,7 +7,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen
 
 from ...engine.analysis.chains import Chain
-from .colouring import Colouring
+from .change_marks import draw_moves
+from .colouring import Colouring, Scene
 from .geometry import FONT_PIXELS, LONGEST_SLANTED_WORD, SLANT_DEGREES, Geometry, Outline, Shape
 from .marks import draw_node, sized_font
 from .palette import Theme, blend
@@ -35,13 +36,17 @@ class TreePicture:
     def centre(self, node: int) -> QPointF:
         return QPointF(self.geometry.x[node], self.geometry.y[node])
 
-    def paint(self, painter: QPainter, view: QRectF, colouring: Colouring, theme: Theme, selected: int = -1) -> None:
+    def paint(
+        self, painter: QPainter, view: QRectF, scene: Scene, colouring: Colouring, theme: Theme, selected: int = -1
+    ) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         nodes, edges = self._in_view(view)
         flow = np.sqrt(colouring.flow) if colouring.flow else np.full(len(self.shape), 0.3)
         thinnest = min(1.0, max(self.geometry.radius / 4, 0.4))
         widths = (thinnest + flow**2 * self.geometry.radius * 0.36).tolist()
         shades = blend((theme.rule, theme.faint_ink), flow).tolist()
+        for node in scene.change.path if scene.change else ():
+            shades[node], widths[node] = theme.accent, max(widths[node], self.geometry.radius * 0.2)
         if isinstance(self.shape, Chain):
             self._paint_rows(painter, self.shape, theme)
         for node in edges:
@@ -59,7 +64,11 @@ class TreePicture:
             painter.setPen(QPen(QColor(theme.accent), 2.2))
             painter.drawEllipse(self.centre(selected), radius + 2.5, radius + 2.5)
         if self.geometry.font_pixels >= _SMALLEST_FONT:
-            self._paint_words(painter, view, theme, selected)
+            self._paint_words(painter, view, scene.unknown, theme, selected)
+            if scene.change:
+                shown = set(nodes)
+                moves = {node: move for node, move in scene.change.moves.items() if node in shown}
+                draw_moves(painter, scene.change, moves, self.centre, radius, view.right(), theme)
 
     def _in_view(self, view: QRectF) -> tuple[list[int], list[int]]:
         """The nodes to draw, and those whose edge to their parent is to be drawn."""
@@ -108,16 +117,17 @@ class TreePicture:
             box = QRectF(first.x() - self.geometry.radius - 108, first.y() - 10, 100, 20)
             painter.drawText(box, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, title)
 
-    def _paint_words(self, painter: QPainter, view: QRectF, theme: Theme, selected: int) -> None:
+    def _paint_words(self, painter: QPainter, view: QRectF, unknown: Set[int], theme: Theme, selected: int) -> None:
         geometry, font = self.geometry, sized_font(self.geometry.font_pixels)
         metrics, upright = QFontMetricsF(font), painter.transform()
         chosen = range(*self.shape.spans[selected]) if 0 <= selected < self.shape.root else range(0)
-        painter.setFont(font)
         for node, word in geometry.words.items():
             x, text = geometry.x[node], _label(word)
             if not view.left() - 300 < x < view.right() + 300:
                 continue
             painter.setPen(QColor(theme.accent if self.shape.spans[node][1] - 1 in chosen else theme.ink))
+            font.setUnderline(node not in self._folded and self.shape.spans[node][1] - 1 in unknown)
+            painter.setFont(font)
             if geometry.slanted:
                 text = metrics.elidedText(
                     text, Qt.TextElideMode.ElideRight, LONGEST_SLANTED_WORD * geometry.font_pixels

@@ -1,8 +1,9 @@
 """The tree on screen: which node is selected, what is folded, whose loss is followed, and through which models."""
 
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from ...engine import Inspection, LossChoice, Model, TrainingRun, Tree
+from ...engine import Inspection, LossChoice, Model, Question, TrainingRun, Tree
 from ...engine.analysis.chains import Chain, ChainInspection
 from ...engine.analysis.inspection import default_loss
 from ...engine.models.chains import RecurrentNetwork
@@ -13,6 +14,18 @@ from .jobs import Jobs
 from .lens import Lens
 
 LOSS_SCOPES = {"all": "all nodes", "root": "the root", "selected": "the selected node"}
+
+
+@dataclass(frozen=True)
+class Draft:
+    """What is on screen, and so what undo goes back to."""
+
+    tree: Tree
+    selected: int
+    index: int = -1  # of the sentence in the open treebank that it is, or began as
+    gold_classes: int = 5
+    before: Tree | None = None  # what the latest edit changed
+    edited: bool = False
 
 
 class Reading(NamedTuple):
@@ -29,10 +42,7 @@ class Focus:
     def __init__(self, jobs: Jobs) -> None:
         self.tree_changed: Event[[]] = Event()
         self.changed: Event[[]] = Event()
-        self.tree: Tree | None = None
-        self.index = -1  # in the open treebank
-        self.gold_classes = 5
-        self.selected = 0
+        self.draft: Draft | None = None
         self.rows_down = 0  # in a chain, from the top row
         self.folded: frozenset[int] = frozenset()
         self.colouring = "prediction"
@@ -42,13 +52,25 @@ class Focus:
         self.main, self.other = Lens("inspect", jobs, self.changed), Lens("inspect other", jobs, self.changed)
         self.active = self.main  # the one that the inspector looks through
 
-    def show(self, tree: Tree, index: int, gold_classes: int) -> None:
-        self.tree, self.index, self.gold_classes = tree, index, gold_classes
-        self.selected, self.rows_down, self.folded = tree.root, 0, frozenset()
+    @property
+    def tree(self) -> Tree | None:
+        return self.draft.tree if self.draft else None
+
+    @property
+    def selected(self) -> int:
+        return self.draft.selected if self.draft else 0
+
+    @property
+    def gold_classes(self) -> int:
+        return self.draft.gold_classes if self.draft else 5
+
+    def show(self, draft: Draft) -> None:
+        self.draft, self.rows_down, self.folded = draft, 0, frozenset()
         self._inspect()
         self.tree_changed.emit()
 
-    def look_through(self, lens: Lens, model: Model | None, live: TrainingRun | None = None) -> None:
+    def look_through(self, lens: Lens, weights: Model | None, live: TrainingRun | None) -> None:
+        model, lens.weights = live.plan.start if live else weights, weights
         if (model, live) != (lens.model, lens.live):
             lens.model, lens.live = model, live
             self.active = self.active if self.active.model else self.main
@@ -105,7 +127,7 @@ class Focus:
         self.changed.emit()
 
     def select(self, node: int) -> None:
-        self.selected = node
+        self.draft = self.draft and replace(self.draft, selected=node)
         if self.scope == "selected":
             self._inspect()
         else:
@@ -153,9 +175,9 @@ class Focus:
         return min(touching, key=lambda node: abs(tree.depths[node] - depth), default=NO_NODE)
 
     def _inspect(self, *lenses: Lens) -> None:
-        if self.tree:
+        if self.draft:
             for lens in lenses or (self.main, self.other):
-                lens.ask(self.tree, self.loss(lens), self.as_chain)
+                lens.ask(Question(self.draft.tree, self.loss(lens), self.as_chain, self.draft.before))
         self.changed.emit()
 
 

@@ -7,6 +7,10 @@ from typing import Any, NamedTuple, TypeVar
 Result = TypeVar("Result")
 
 
+class CancelledError(Exception):
+    """Raised inside a job, from its progress callback, to end it."""
+
+
 class _Job(NamedTuple):
     future: Future[Any]
     done: Callable[[Any], object]

@@ -53,7 +53,7 @@ class Marks:
 def _root_labels(model: Model, trees: Treebank, threads: int | None) -> NDArray[np.intp]:
     """A tree that is too large for the model goes unmarked, without costing its neighbours their marks."""
     try:
-        return model.predict(trees, device="cpu", threads=threads).root_labels
+        return model.predict_roots(trees, device="cpu", threads=threads).argmax(axis=1)  # type: ignore[no-any-return]
     except InputError:
         if len(trees) == 1:
             return np.array([UNLABELLED])

@@ -33,6 +33,10 @@ class Notices:
         self._notices[topic] = notice
         self.changed.emit()
 
+    def narrate(self, number: int, scenes: int, story: str, go_on: Callable[[], object]) -> None:
+        """One scene of a guided example."""
+        self.post("example", Notice(f"{number + 1} of {scenes}. {story}", "Next" * (number + 1 < scenes), go_on))
+
     def withdraw(self, topic: str) -> None:
         if self._notices.pop(topic, None):
             self.changed.emit()

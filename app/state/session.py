@@ -3,24 +3,41 @@
 import threading
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any, TypeVar
 
-from ...engine import Model, Scores, download_treebank, evaluate, load_model, read_treebank
-from ...engine.models.files import DEFAULT_MODEL, SUFFIX, bundled_models
+from ...engine import (
+    Model,
+    Scores,
+    Tree,
+    add_spelling,
+    download_treebank,
+    evaluate,
+    load_model,
+    load_variants,
+    parse_text,
+    read_treebank,
+)
+from ...engine.editing.pins import SUFFIX as VARIANTS
+from ...engine.models.files import DEFAULT_MODEL, bundled_models
 from ...engine.readiness import Device, choose_device, compile_aside, kernels_compiled, load_kernels
+from ...engine.tensor_files import SUFFIX
 from ...engine.training.checkpoints import Summary
 from ...engine.treebank.download import treebank_path
+from ..drawing.colouring import Scene
+from .editor import Editor
 from .events import Event
-from .focus import Focus
-from .jobs import Jobs
+from .explainer import Explainer
+from .focus import Draft, Focus
+from .jobs import CancelledError, Jobs
+from .lens import Lens
 from .notices import Notice, Notices
 from .overlay import Overlay
+from .pins import Pins
 from .sentences import Corpus, Sentences
 from .shelf import Entry, Shelf
 from .training import Training
 
-
-class _CancelledError(Exception):
-    pass
+Result = TypeVar("Result")
 
 
 class Session:
@@ -36,6 +53,8 @@ class Session:
         self.ready = False  # whether the kernels are loaded; until then, only gold labels show
         self.device: Device | None = None
         self._closing = threading.Event()
+        self.editor, self.pins = Editor(self.jobs, self.focus), Pins(self.jobs, self.shelf, self.training)
+        self.explainer = Explainer(self.jobs, self.focus, self._closing)
         self.shelf.changed.connect(self.aim)
         self.training.changed.connect(self.aim)
         self.training.advanced.connect(self.focus.receive)
@@ -44,7 +63,9 @@ class Session:
         self, path: str | None = None, model: str = DEFAULT_MODEL, classes: int | None = None, encoding: str = "utf-8"
     ) -> None:
         data = "sst" if treebank_path().exists() else "sample"
-        if path:
+        if path and path.endswith(VARIANTS):
+            self.open_variants(path)
+        elif path:
             data, model = (data, path) if path.endswith(SUFFIX) else (path, model)
         self.open_treebank(data, classes, encoding)
         self._load_kernels()
@@ -55,6 +76,7 @@ class Session:
             self.shelf.choose(self.shelf.current or self.shelf.entries[0])
 
         def load_others() -> None:
+            self.jobs.submit("parser", lambda: parse_text("Sentree is ready."), lambda _: None)
             self.jobs.submit("models", lambda: [load_model(name) for name in others], shelve_others)
 
         self.open_model(model)
@@ -62,7 +84,14 @@ class Session:
         self.use_device(self.training.device)
 
     def open(self, path: str) -> None:
-        (self.open_model if path.endswith(SUFFIX) else self.open_treebank)(path)
+        {SUFFIX: self.open_model, VARIANTS: self.open_variants}.get(Path(path).suffix, self.open_treebank)(path)
+
+    def open_variants(self, path: str) -> None:
+        def done(trees: list[Tree]) -> None:
+            self.pins.pin(*trees, already_kept=True)
+            self.file_used.emit(path)
+
+        self.jobs.submit(f"open {path}", lambda: load_variants(path), done)
 
     def open_model(self, path: str) -> None:
         def done(model: Model) -> None:
@@ -77,6 +106,7 @@ class Session:
         def done(corpus: Corpus) -> None:
             self.notices.withdraw("treebank")
             self.sentences.open(corpus)
+            self.explainer.treebank = corpus.treebank
             self.show_sentence(0)
             self.file_used.emit(data)
             if data == "sample":
@@ -98,32 +128,36 @@ class Session:
 
     def get_treebank(self) -> None:
         """Downloads the Stanford treebank unless it is here, and opens it."""
-        share, cancelled = [0.0], threading.Event()
 
-        def progress(done: int, total: int) -> None:
-            share[0] = done / total
-            if cancelled.is_set() or self._closing.is_set():
-                raise _CancelledError
+        def work(progress: Callable[[float], None]) -> Path:
+            return download_treebank(progress=progress)
 
-        def cancel() -> None:
-            cancelled.set()
-            self.jobs.cancel("download")
-            self.notices.withdraw("download")
+        self._long_job("Downloading the treebank…", work, lambda _: self.open_treebank("sst"))
 
-        def done(_path: Path) -> None:
-            self.notices.withdraw("download")
-            self.open_treebank("sst")
+    def add_spelling(self) -> None:
+        if (entry := self.shelf.current) is None:
+            return
+        model, device = entry.model, self.training.device
+        self._long_job(
+            "Fitting a spelling model…",
+            lambda progress: add_spelling(model, device=device, progress=progress),
+            lambda spelled: self.shelf.add(Entry(f"{entry.name}, with spelling", spelled, unsaved=True)),
+        )
 
-        def failed(error: BaseException) -> None:
-            self.notices.withdraw("download")
-            self.failed.emit(error)
-
-        self.notices.post("download", Notice("Downloading the treebank…", "Cancel", cancel, lambda: share[0]))
-        self.jobs.submit("download", lambda: download_treebank(progress=progress), done, failed)
+    def scene(self, lens: Lens) -> Scene | None:
+        focus = self.focus
+        if focus.tree is None:
+            return None
+        unknown = frozenset(lens.model.unknown_words(focus.tree) if lens.model else ())
+        contributions = self.explainer.contributions[lens].value
+        return Scene(
+            focus.tree, focus.gold_classes, lens.inspection, focus.colouring, contributions, unknown, focus.folded
+        )
 
     def show_sentence(self, index: int) -> None:
         treebank = self.sentences.corpus.treebank
-        self.focus.show(treebank[index], index, treebank.classes)
+        tree = treebank[index]
+        self.editor.open(Draft(tree, tree.root, index, treebank.classes))
 
     def use_device(self, name: str) -> None:
         def done(device: Device) -> None:
@@ -165,6 +199,33 @@ class Session:
         self.training.stop(wait=True)
         self.jobs.close()
 
+    def _long_job(
+        self, title: str, work: Callable[[Callable[[float], None]], Result], done: Callable[[Result], object]
+    ) -> None:
+        """Runs `work` behind a notice with its progress and a Cancel button."""
+        share, cancelled = [0.0], threading.Event()
+
+        def progress(reached: float) -> None:
+            share[0] = reached
+            if cancelled.is_set() or self._closing.is_set():
+                raise CancelledError
+
+        def cancel() -> None:
+            cancelled.set()
+            self.jobs.cancel(title)
+            self.notices.withdraw(title)
+
+        def ending_with(report: Callable[[Any], object]) -> Callable[[Any], None]:
+            def end(outcome: object) -> None:
+                self.notices.withdraw(title)
+                report(outcome)
+
+            return end
+
+        if not self.jobs.pending(title):
+            self.notices.post(title, Notice(title, "Cancel", cancel, lambda: share[0] or None))
+            self.jobs.submit(title, lambda: work(progress), ending_with(done), ending_with(self.failed.emit))
+
     def _load_kernels(self) -> None:
         first_time = not kernels_compiled()
 
@@ -175,7 +236,8 @@ class Session:
                 load_kernels()
 
         def done(_: None) -> None:
-            self.ready = True
+            self.ready = self.pins.ready = True
+            self.editor.become_ready()
             self.notices.withdraw("compile")
             self.aim()
             self.changed.emit()
@@ -193,11 +255,12 @@ class Session:
         sides = zip((self.shelf.current, self.shelf.compared), (self.focus.main, self.focus.other), strict=True)
         for (entry, lens), marks in zip(sides, (self.sentences.main, self.sentences.other), strict=True):
             model, live = self.training.shown_model(entry) if entry else None, self.training.live_run(entry)
-            self.focus.look_through(lens, live.plan.start if live else model, live)
+            self.focus.look_through(lens, model, live)
             # A list that has to be worked out in full cannot keep up with a run.
             if not (live and self.sentences.only_disagreements):
                 marks.use(model)
-        self.overlay.refresh()
+        for follower in (self.overlay, self.explainer, self.pins):
+            follower.refresh()
 
 
 def _model_name(path: str) -> str:

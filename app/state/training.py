@@ -17,7 +17,7 @@ from ...engine.training.plan import Plan
 from ...engine.training.run import Snapshot, State
 from ...engine.training.timeline import Frame, Timeline
 from .events import Event
-from .jobs import Jobs
+from .jobs import CancelledError, Jobs
 from .notices import Notice, Notices
 from .shelf import Entry, Shelf
 
@@ -93,7 +93,7 @@ class Training:
         def progress(done: float) -> None:
             share[0] = done
             if cancelled.is_set():
-                raise InputError("cancelled")
+                raise CancelledError
 
         if vectors and not self.busy:
             reading = Notice("Reading word vectors…", "Cancel", self.stop, lambda: share[0] or None)

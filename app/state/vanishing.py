@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .notices import Notice
 from .session import Session
 
 _PACE = 50
@@ -71,6 +70,4 @@ def _play(session: Session, number: int) -> None:
         return  # the user's own run is not the example's to stop
     training.stop(wait=True)
     training.start_example(scene.name, session.sentences.corpus.treebank, SHARED | scene.settings, _PACE)
-    text = f"{number + 1} of {len(SCENES)}. {scene.story}"
-    last = number + 1 == len(SCENES)
-    session.notices.post("example", Notice(text) if last else Notice(text, "Next", partial(_play, session, number + 1)))
+    session.notices.narrate(number, len(SCENES), scene.story, partial(_play, session, number + 1))

@@ -7,9 +7,13 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from PySide6.QtGui import QGuiApplication
+
+from ...engine import edits, format_tree
 from ...engine.readiness import DEVICES
 from ..drawing.colouring import COLOURINGS
-from ..state import vanishing
+from ..drawing.export import FORMATS
+from ..state import composing, vanishing
 from . import dialogs
 from .appearance import THEMES
 from .settings_dialog import SettingsDialog
@@ -45,9 +49,16 @@ Item = Action | Submenu | None  # None is a separator
 def menus(window: "MainWindow") -> dict[str, list[Item]]:
     return {
         "&File": _file_menu(window),
+        "&Edit": _edit_menu(window),
         "&View": _view_menu(window),
         "&Model": _model_menu(window),
         "&Help": [
+            Action(
+                "&Negation and contrast",
+                "A guided example of “not”, double negation and “X but Y”",
+                partial(composing.begin, window.session),
+                enabled=lambda: window.session.ready,
+            ),
             Action(
                 "Why gradients &vanish",
                 "A guided example that trains five small networks while you watch",
@@ -90,11 +101,13 @@ def _file_menu(window: "MainWindow") -> list[Item]:
             "Ctrl+S",
             lambda: session.shelf.current,
         ),
+        Action("Open &variants…", "Add saved variants to the pinned ones", files.open_variants),
+        Action("Save va&riants…", "Save the pinned variants", files.save_variants, enabled=lambda: session.pins.trees),
         None,
         Action(
             "&Export tree…",
-            "Save the tree as SVG, PDF or PNG",
-            lambda: files.export("tree", window.export_tree),
+            "Save the tree as SVG, PDF, PNG or GraphML",
+            lambda: files.export("tree", window.export_tree, (*FORMATS, "graphml")),
             "Ctrl+E",
             lambda: session.focus.tree,
         ),
@@ -105,8 +118,52 @@ def _file_menu(window: "MainWindow") -> list[Item]:
             "Ctrl+Shift+E",
             lambda: window.plots_in_front,
         ),
+        Action(
+            "Export varian&ts…",
+            "Save the table of pinned variants as CSV",
+            window.pin_table.export,
+            enabled=lambda: session.pins.trees,
+        ),
         None,
         Action("&Quit", "Close Sentree", window.close, "Ctrl+Q"),
+    ]
+
+
+def _edit_menu(window: "MainWindow") -> list[Item]:
+    session, editor, focus, stage = window.session, window.session.editor, window.session.focus, window.stage
+
+    def copy() -> None:
+        if focus.tree:
+            QGuiApplication.clipboard().setText(format_tree(edits.subtree(focus.tree, focus.selected)))
+
+    def paste() -> None:
+        editor.paste(QGuiApplication.clipboard().text())
+
+    def pin() -> None:
+        if focus.tree:
+            session.pins.pin(focus.tree)
+
+    group = editor.group_with_neighbour
+    return [
+        Action("&Undo", "Take back the last edit", editor.undo, "Ctrl+Z", lambda: editor.past),
+        Action("&Redo", "Make it again", editor.redo, "Ctrl+Shift+Z; Ctrl+Y", lambda: editor.future),
+        None,
+        Action("&Type a sentence", "Type or paste any text", window.sentence_bar.begin, "Ctrl+T"),
+        Action("R&etype", "Retype the selected word or phrase", partial(stage.type_at, "phrase"), "F2"),
+        Action("&Negate", "Put “not” into the selected phrase", partial(editor.apply, edits.negate), "Ctrl+N"),
+        Action("Insert &before", "Type words before the selected phrase", partial(stage.type_at, "before"), "Ctrl+["),
+        Action("Insert &after", "Type words after the selected phrase", partial(stage.type_at, "after"), "Ctrl+]"),
+        Action("&Delete", "Remove the selected phrase", partial(editor.apply, edits.delete), "Del; Backspace"),
+        Action("&Swap children", "Exchange its two halves", partial(editor.apply, edits.swap_children), "Ctrl+W"),
+        None,
+        Action("&Copy phrase", "Copy the selected phrase with its brackets", copy, "Ctrl+C"),
+        Action("&Paste phrase", "Graft the copied phrase in place of the selected one", paste, "Ctrl+V"),
+        None,
+        Action("Group with the &left", "Join it to the phrase before it", partial(group, -1), "Alt+Left"),
+        Action("Group with the ri&ght", "Join it to the phrase after it", partial(group, 1), "Alt+Right"),
+        Action("Parse aga&in", "Let the parser bracket the whole sentence", editor.reparse, "Ctrl+R"),
+        None,
+        Action("Pi&n", "Keep this variant in a table", pin, "Ctrl+D"),
     ]
 
 
@@ -221,6 +278,12 @@ def _model_menu(window: "MainWindow") -> list[Item]:
         Submenu("&Resume a run", interrupted, "No run was interrupted"),
         None,
         Action("E&valuate", "Measure the model on each split", evaluate, "F9", lambda: session.focus.main.model),
+        Action(
+            "&Add a spelling model",
+            "Fit a model that gives unknown words vectors from their letters",
+            session.add_spelling,
+            enabled=lambda: session.focus.main.model and not session.focus.main.live,
+        ),
         Submenu("&Compare with", comparisons),
         Submenu("&Device", lambda: _choices(devices, lambda: training.device, session.use_device)),
     ]

@@ -15,8 +15,11 @@ Button = QMessageBox.StandardButton
 _MOST_LINES = 8
 _CONTROLS = """Click a node or word: select it
 Arrow keys: parent, child, and the phrases on either side
-Space or double-click: fold or unfold a phrase
-Wheel: zoom.  Drag: pan.  Double-click the background: fit
+Double-click or Enter: retype a word or phrase
+Drag a node onto another: make one phrase of them
+Right-click: every edit
+Space: fold or unfold a phrase
+Wheel: zoom.  Drag the background: pan.  Double-click it: fit
 Hover: the phrase and its classes, or a unit's value
 
 Thicker edges carry more gradient. In the inspector, each cell of a strip is one unit: red below zero, blue above."""
@@ -46,10 +49,10 @@ def show_error(parent: QWidget, error: BaseException) -> None:
     box.open()
 
 
-def ask_to_save(parent: QWidget, name: str, several: bool) -> Button:
+def ask_to_save(parent: QWidget, what: str, several: bool) -> Button:
     """Save, Discard or Cancel; or NoToAll, to discard this model and the others too."""
     buttons = Button.Save | Button.Discard | Button.Cancel | (Button.NoToAll if several else Button.NoButton)
-    box = _box(parent, QMessageBox.Icon.Question, f"The model “{name}” has not been saved. Save it?", buttons)
+    box = _box(parent, QMessageBox.Icon.Question, f"Save {what} before quitting?", buttons)
     box.button(Button.Discard).setText("Discard")
     if several:
         box.button(Button.NoToAll).setText("Discard all")

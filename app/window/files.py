@@ -1,13 +1,16 @@
 """Opening, saving and exporting: the file dialogs, the recent files, and the question before quitting."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from ...engine import InputError
-from ...engine.models.files import SUFFIX, bundled_models
+from ...engine.editing import pins
+from ...engine.models.files import bundled_models
+from ...engine.tensor_files import SUFFIX
 from ...engine.treebank.sources import NAMED_TREEBANKS
 from ..drawing.export import FORMATS
 from ..state.session import Session
@@ -17,6 +20,7 @@ from .dialogs import Button
 
 _MOST_RECENT = 10
 _MODELS = f"Sentree models (*{SUFFIX})"
+_VARIANTS = f"Sentree variants (*{pins.SUFFIX})"
 
 
 class Files:
@@ -45,28 +49,42 @@ class Files:
             self._session.open_model(path)
 
     def save_model(self, entry: Entry | None) -> bool:
-        path = entry and self._ask_where("Save the model", "model", {_MODELS: SUFFIX})
-        if not (entry and path and self._attempt(lambda: self._session.shelf.save(entry, path))):
-            return False
-        self._remember(str(path))
-        return True
+        return entry is not None and self._save("model", {_MODELS: SUFFIX}, partial(self._session.shelf.save, entry))
 
-    def export(self, name: str, write: Callable[[Path], object] | None) -> None:
-        kinds = {f"{kind.upper()} (*.{kind})": f".{kind}" for kind in FORMATS}
+    def export(self, name: str, write: Callable[[Path], object] | None, formats: Iterable[str] = FORMATS) -> None:
+        kinds = {f"{kind.upper()} (*.{kind})": f".{kind}" for kind in formats}
         if write and (path := self._ask_where(f"Export the {name}", name, kinds)):
             self._attempt(lambda: write(path))
 
+    def open_variants(self) -> None:
+        if path := QFileDialog.getOpenFileName(self._parent, "Open variants", self._folder(), _VARIANTS)[0]:
+            self._session.open_variants(path)
+
+    def save_variants(self) -> bool:
+        return self._save("variants", {_VARIANTS: pins.SUFFIX}, self._session.pins.save)
+
     def settle_unsaved(self) -> bool:
-        """Asks about each unsaved model. Returns whether the window may close."""
+        """Asks about each unsaved model, and the pins. Returns whether the window may close."""
         unsaved = self._session.shelf.unsaved
         for place, entry in enumerate(unsaved):
-            answer = dialogs.ask_to_save(self._parent, entry.name, several=place < len(unsaved) - 1)
+            answer = dialogs.ask_to_save(self._parent, f"the model “{entry.name}”", several=place < len(unsaved) - 1)
             if answer == Button.NoToAll:
                 break
             if answer != Button.Discard and not (answer == Button.Save and self.save_model(entry)):
                 return False
+        if self._session.pins.unsaved:
+            answer = dialogs.ask_to_save(self._parent, "the pinned variants", several=False)
+            if answer != Button.Discard and not (answer == Button.Save and self.save_variants()):
+                return False
         for entry in unsaved:
             entry.drop_backup()
+        return True
+
+    def _save(self, name: str, suffixes: dict[str, str], write: Callable[[Path], object]) -> bool:
+        path = self._ask_where(f"Save the {name}", name, suffixes)
+        if not (path and self._attempt(lambda: write(path))):
+            return False
+        self._remember(str(path))
         return True
 
     def _ask_where(self, title: str, name: str, suffixes: dict[str, str]) -> Path | None:

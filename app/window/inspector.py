@@ -76,4 +76,6 @@ def _caption(reading: Reading, model: Model | None) -> str:
     if isinstance(shape, Chain):
         return f"{shape.row_titles[node // len(shape.tokens)].capitalize()}: {caption}"
     unknown = end - start == 1 and model and shape.tokens[start] not in model.vocabulary
-    return f"{caption} (unknown word)" if unknown else caption
+    return (
+        f"{caption} (unknown word{', read by its spelling' * bool(model.spelling)})" if model and unknown else caption
+    )

@@ -8,6 +8,7 @@ from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QDialog, QDockWidget, QMainWindow, QWidget
 
+from ...engine import write_graphml
 from ...engine.storage import home_folder
 from ..drawing.export import export_tree
 from ..state.notices import Notice
@@ -22,14 +23,21 @@ from .flow_panel import FlowPanel
 from .inspector import Inspector
 from .menus import Menus
 from .notice_bar import NoticeBar
+from .pin_table import PinTable
 from .plot_row import plot_kinds
 from .sentence_list import SentenceList
 from .stage import Stage
+from .swap_panel import SwapPanel
 from .training_panel import TrainingPanel
+from .typing_boxes import SentenceBar
 from .widgets import column, ticker
 
 Area = Qt.DockWidgetArea
 
+_CONTEXT_MENU = (
+    *("Retype", "Negate", "Insert before", "Insert after", "Delete", "Swap children", "Copy phrase", "Paste phrase"),
+    *("Group with the left", "Group with the right", "Parse again", "Pin", "Fold or unfold", "Export tree…"),
+)
 _SIZE = QSize(1440, 860)
 _POLL_MS = 12
 _CATCH_UP_MS = 500  # for what follows a run at a slower pace than the tree: the list, and gradient flow
@@ -49,9 +57,13 @@ class MainWindow(QMainWindow):
         self.stage, self.notice_bar = Stage(session, appearance), NoticeBar(session.notices)
         self.sentence_list, self.inspector = SentenceList(session, appearance), Inspector(session.focus, appearance)
         self.training_panel, self.flow_panel = TrainingPanel(session, appearance), FlowPanel(session, appearance)
+        self.sentence_bar, self.pin_table = SentenceBar(session), PinTable(session, self.files, appearance)
+        self.swap_panel = SwapPanel(session, appearance)
         self.docks = {
             "Sentences": self._dock("Sentences", self.sentence_list, Area.LeftDockWidgetArea),
             "Inspector": self._dock("Inspector", self.inspector, Area.RightDockWidgetArea),
+            "Alternatives": self._dock("Alternatives", self.swap_panel, Area.RightDockWidgetArea),
+            "Variants": self._dock("Variants", self.pin_table, Area.BottomDockWidgetArea),
             "Training": self._dock("Training", self.training_panel, Area.BottomDockWidgetArea),
             "Gradient flow": self._dock("Gradient flow", self.flow_panel, Area.BottomDockWidgetArea),
         }
@@ -71,11 +83,11 @@ class MainWindow(QMainWindow):
         self.sentence_list.search.selectAll()
 
     def export_tree(self, path: Path) -> None:
-        focus, theme = self.session.focus, self.appearance.theme
-        if focus.tree:
-            export_tree(
-                path, focus.tree, focus.gold_classes, focus.active.inspection, focus.colouring, theme, focus.folded
-            )
+        if scene := self.session.scene(self.session.focus.active):
+            if path.suffix.lower() == ".graphml":
+                write_graphml(scene.inspection or scene.tree, path)
+            else:
+                export_tree(path, scene, self.appearance.theme)
 
     @property
     def plots_in_front(self) -> Callable[[Path], None] | None:
@@ -107,7 +119,8 @@ class MainWindow(QMainWindow):
         if not self.files.settle_unsaved():
             event.ignore()
             return
-        self.docks["Training"].hide()  # it would be empty at the next launch
+        for name in ("Training", "Variants"):
+            self.docks[name].hide()  # it would be empty at the next launch
         self._preferences.setValue("geometry", self.saveGeometry())
         self._preferences.setValue("docks", self.saveState())
         self._preferences.setValue("theme", self.appearance.choice)
@@ -124,17 +137,21 @@ class MainWindow(QMainWindow):
 
     def _arrange(self) -> None:
         centre = QWidget()
-        centre.setLayout(column(self.notice_bar, (self.stage, 1), spacing=0))
+        centre.setLayout(column(self.notice_bar, self.sentence_bar, (self.stage, 1), spacing=0))
         self.setCentralWidget(centre)
+        self.sentence_bar.pin.setDefaultAction(self.menus.by_title["Pin"])
+        self.sentence_bar.box.after = self.stage.active_view
         self.addToolBar(self.tool_bar)
         self.setStatusBar(self.status_bar)
         self.setWindowIcon(self.appearance.icon("sentree"))
         self.setCorner(Qt.Corner.BottomRightCorner, Area.RightDockWidgetArea)
         self.stage.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.stage.addActions([self.menus.by_title[t] for t in ("Fold or unfold", "Unfold all", "Fit", "Export tree…")])
+        self.stage.addActions([self.menus.by_title[t] for t in _CONTEXT_MENU])
         self.tabifyDockWidget(self.docks["Training"], self.docks["Gradient flow"])
-        self.docks["Training"].hide()
-        self.docks["Gradient flow"].hide()
+        self.tabifyDockWidget(self.docks["Training"], self.docks["Variants"])
+        self.tabifyDockWidget(self.docks["Inspector"], self.docks["Alternatives"])
+        for name in ("Training", "Gradient flow", "Variants", "Alternatives"):
+            self.docks[name].hide()
         self.resize(_SIZE.boundedTo(self.screen().availableSize()))
         if self.size() != _SIZE:
             self.setWindowState(Qt.WindowState.WindowMaximized)
@@ -152,7 +169,13 @@ class MainWindow(QMainWindow):
         self._job_done.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
         session.failed.connect(lambda error: dialogs.show_error(self, error))
-        for event in (session.changed, session.shelf.changed, session.training.changed):
+        for event in (
+            session.changed,
+            session.shelf.changed,
+            session.training.changed,
+            session.editor.changed,
+            session.pins.changed,
+        ):
             event.connect(self.menus.refresh)
         session.focus.tree_changed.connect(self.menus.refresh)
         session.training.changed.connect(self._follow_run)
@@ -160,6 +183,8 @@ class MainWindow(QMainWindow):
         self.docks["Gradient flow"].visibilityChanged.connect(session.overlay.want)
         self.docks["Gradient flow"].visibilityChanged.connect(self.menus.refresh)
         session.shelf.changed.connect(self._show_comparison)
+        session.pins.pinned.connect(partial(self.show_panel, "Variants"))
+        self.docks["Alternatives"].visibilityChanged.connect(session.explainer.want)
         session.sentences.opened.connect(self._show_title)
         session.became_ready.connect(self._settle_in)
 

@@ -133,6 +133,7 @@ class SentenceList(QWidget):
         self.disagreements.clicked.connect(self._filter)
         self.split.activated.connect(self._filter)
         self.table.selectionModel().selectionChanged.connect(self._pick)
+        self.table.clicked.connect(self._restore)
         self._sentences.opened.connect(self.search.clear)
         self._sentences.rows_changed.connect(self._list)
         self._sentences.marks_changed.connect(self.table.viewport().update)
@@ -148,8 +149,12 @@ class SentenceList(QWidget):
             target = 0 if current is None else min(max(current + rows, 0), self._rows.rowCount() - 1)
             self.table.selectRow(target)
 
+    def _shown_index(self) -> int:
+        draft = self._session.focus.draft
+        return draft.index if draft else -1
+
     def _current_row(self) -> int | None:
-        found = np.flatnonzero(self._sentences.rows == self._session.focus.index)
+        found = np.flatnonzero(self._sentences.rows == self._shown_index())
         return int(found[0]) if len(found) else None
 
     def _filter(self) -> None:
@@ -188,9 +193,17 @@ class SentenceList(QWidget):
 
     def _pick(self) -> None:
         for index in self.table.selectedIndexes():
-            if (tree := int(self._sentences.rows[index.row()])) != self._session.focus.index:
+            if (tree := int(self._sentences.rows[index.row()])) != self._shown_index():
                 self._session.show_sentence(tree)
 
     def _highlight(self) -> None:
         if (current := self._current_row()) is not None:
             self.table.selectRow(current)
+        else:
+            self.table.clearSelection()
+
+    def _restore(self, index: QModelIndex) -> None:
+        """A click on the row that an edited tree began as brings the original back."""
+        draft = self._session.focus.draft
+        if draft and draft.edited:
+            self._session.show_sentence(int(self._sentences.rows[index.row()]))

@@ -5,9 +5,11 @@ from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ..drawing.marks import sized_font
+from ..state.editor import Place
 from ..state.session import Session
 from .appearance import Appearance
 from .tree_view import TreeView
+from .typing_boxes import PhraseEditor
 from .widgets import column, plain_label, row
 
 
@@ -15,7 +17,7 @@ class Stage(QWidget):
     def __init__(self, session: Session, appearance: Appearance) -> None:
         super().__init__()
         self._focus, self._shelf = session.focus, session.shelf
-        self.views = tuple(TreeView(self._focus, lens, appearance) for lens in (self._focus.main, self._focus.other))
+        self.views = tuple(TreeView(session, lens, appearance) for lens in (self._focus.main, self._focus.other))
         self.names = (plain_label(), plain_label())
         self._shown: object = None
         self._sides = (QWidget(), QWidget())
@@ -26,6 +28,9 @@ class Stage(QWidget):
             name.setMargin(3)
             side.setLayout(column(name, (view, 1), spacing=0))
         self.setLayout(row(*((side, 1) for side in self._sides)))
+        self.phrase_editor = PhraseEditor(session.editor, self)
+        for view in self.views:
+            view.retype_asked.connect(lambda: self.type_at("phrase"))
         self._shelf.changed.connect(self._show)
         self._focus.changed.connect(self._show)
         self._show()
@@ -33,6 +38,13 @@ class Stage(QWidget):
     @property
     def active_view(self) -> TreeView:
         return next(view for view in self.views if view.lens is self._focus.active)
+
+    def type_at(self, place: Place) -> None:
+        """Opens a text box by the selected node, for its own words or for new ones on either side."""
+        view, tree, reading = self.active_view, self._focus.tree, self._focus.reading(self._focus.active)
+        if tree and reading:
+            text = tree.phrase(self._focus.selected) if place == "phrase" else ""
+            self.phrase_editor.open_at(view, view.position_of(reading.selected), place, text)
 
     def fit(self) -> None:
         for view in self.views:

@@ -1,7 +1,7 @@
 """The tree in the middle of the window."""
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from ...engine.analysis.chains import Chain
@@ -10,12 +10,14 @@ from ..drawing.colouring import colour_nodes
 from ..drawing.geometry import Outline, Shape
 from ..drawing.marks import LEGEND_ROW, draw_legend
 from ..drawing.tree_picture import TreePicture, outline_of
-from ..state.focus import Focus
+from ..state.events import Event
 from ..state.lens import Lens
+from ..state.session import Session
 from .appearance import Appearance
-from .widgets import tooltip
+from .widgets import ticker, tooltip
 
 ZOOM_STEP = 1.25
+_PATIENCE_MS = 100
 _ARROWS: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
@@ -27,9 +29,9 @@ _ARROWS: dict[int, tuple[int, int]] = {
 class TreeView(QWidget):
     """Zooming lays the tree out again in a larger space, so words stay sharp and turn upright once they fit."""
 
-    def __init__(self, focus: Focus, lens: Lens, appearance: Appearance) -> None:
+    def __init__(self, session: Session, lens: Lens, appearance: Appearance) -> None:
         super().__init__()
-        self._focus, self.lens, self._appearance = focus, lens, appearance
+        self._session, self._focus, self.lens, self._appearance = session, session.focus, lens, appearance
         self._legend_height = float(LEGEND_ROW)
         self.zoom = 1.0
         self._corner = QPointF()  # of the view, within the zoomed space
@@ -39,11 +41,16 @@ class TreeView(QWidget):
         self._picture_size = (0.0, 0.0)
         self._pressed: QPointF | None = None
         self._dragging = False
+        self._carried: int | None = None  # a node being dragged to another
+        self.retype_asked: Event[[]] = Event()
+        self._patience = ticker(self, _PATIENCE_MS, self.update)
+        self._patience.setSingleShot(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setAccessibleName("Parse tree")
-        focus.tree_changed.connect(self.fit)
-        focus.changed.connect(self.update)
+        session.focus.tree_changed.connect(self._take_tree)
+        session.focus.changed.connect(self._redraw)
+        session.explainer.changed.connect(self.update)
         appearance.changed.connect(self.update)
 
     def minimumSizeHint(self) -> QSize:
@@ -94,20 +101,26 @@ class TreeView(QWidget):
         return "\n".join(lines)
 
     def paintEvent(self, _event: QPaintEvent) -> None:
-        theme, focus = self._appearance.theme, self._focus
+        theme, scene = self._appearance.theme, self._session.scene(self.lens)
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(theme.paper))
-            if focus.tree is None or self.lens.problem:
-                text = f"No prediction: {self.lens.problem}." if focus.tree else "Open a treebank, or drop one here."
+            if scene is None or self.lens.problem:
+                text = f"No prediction: {self.lens.problem}." if scene else "Open a treebank, or drop one here."
                 painter.setPen(QColor(theme.faint_ink))
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, text)
                 return
-            colouring = colour_nodes(focus.colouring, focus.tree, focus.gold_classes, self.lens.inspection, theme)
+            colouring = colour_nodes(scene, theme)
             self._legend_height = draw_legend(None, colouring, self.width(), theme)
             if picture := self.picture():
                 view = QRectF(self._corner.x(), self._corner.y(), self.width(), self._stage_height())
                 painter.translate(-self._corner)
-                picture.paint(painter, view, colouring, theme, self._selected())
+                picture.paint(painter, view, scene, colouring, theme, self._selected())
+                if self._dragging and self._carried is not None and self._pressed is not None:
+                    painter.setPen(QPen(QColor(theme.accent), 2, Qt.PenStyle.DashLine))
+                    painter.drawLine(picture.centre(self._carried), self._pressed + self._corner)
+            if problem := self._session.explainer.contributions[self.lens].problem:
+                painter.setPen(QColor(theme.faint_ink))
+                painter.drawText(self._corner + QPointF(10, 18), f"No colours: {problem}.")
             painter.resetTransform()
             painter.translate(0, self._stage_height())
             painter.fillRect(self.rect(), QColor(theme.paper))
@@ -122,7 +135,8 @@ class TreeView(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed, self._dragging = event.position(), False
-        self._select_at(event.position())
+        on_tree = self._select_at(event.position()) and not self._focus.chain_of(self.lens)
+        self._carried = self._focus.selected if on_tree and event.button() == Qt.MouseButton.LeftButton else None
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._pressed is not None:
@@ -131,15 +145,19 @@ class TreeView(QWidget):
             if self._dragging:
                 self._pressed = event.position()
                 self.setCursor(Qt.CursorShape.ClosedHandCursor)
-                self._pan_to(self._corner - moved)
+                self._pan_to(self._corner - moved if self._carried is None else self._corner)
 
-    def mouseReleaseEvent(self, _event: QMouseEvent) -> None:
-        self._pressed = None
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        carried, target = self._carried, self._node_at(event.position())
+        self._pressed = self._carried = None
         self.unsetCursor()
+        self.update()
+        if self._dragging and carried is not None and target is not None:
+            self._session.editor.group(carried, target)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self._select_at(event.position()):
-            self._focus.toggle_fold()
+            self.retype_asked.emit()
         else:
             self.fit()
 
@@ -148,6 +166,9 @@ class TreeView(QWidget):
         self.zoom_by(ZOOM_STEP ** (event.angleDelta().y() / 120), event.position())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.retype_asked.emit()
+            return
         if event.key() not in _ARROWS:
             super().keyPressEvent(event)
             return
@@ -156,6 +177,20 @@ class TreeView(QWidget):
         at = self.position_of(self._selected())
         inside = QPoint(min(max(at.x(), 40), self.width() - 40), min(max(at.y(), 40), self._stage_height() - 60))
         self._pan_to(self._corner + QPointF(at - inside))
+
+    def _take_tree(self) -> None:
+        """An edit keeps the zoom; another sentence starts fitted."""
+        if not (self._focus.draft and self._focus.draft.before):
+            self.zoom, self._corner = 1.0, QPointF()
+
+    def _redraw(self) -> None:
+        """A new tree waits a moment for its predictions, or it would flash in gold colours at every keystroke."""
+        if self.lens.model and not (self.lens.inspection or self.lens.problem):
+            if not self._patience.isActive():
+                self._patience.start()
+        else:
+            self._patience.stop()
+            self.update()
 
     def _selected(self) -> int:
         reading = self._focus.reading(self.lens)

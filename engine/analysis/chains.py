@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ...kernels.executor import Executor, Trace
 from ...kernels.graph import Floats, Graph, Ints
 from ..models.architecture import Lesson
-from ..models.chains import Lane, RecurrentNetwork, Spans, lane_rows, lanes
+from ..models.chains import Lane, RecurrentNetwork, Spans, lane_rows, lanes, span_graph
 from ..models.model import Model
 from ..treebank.trees import NO_NODE, UNLABELLED, Phrases, Tree
 from .states import Amounts, NodeStates
@@ -78,13 +78,13 @@ class ChainInspection(NodeStates):
 
 def inspect_chain(executor: Executor, model: Model, tree: Tree, target: int) -> ChainInspection | None:
     """None for a model that is not recurrent."""
-    network, words = model.architecture, len(tree.tokens)
-    if not isinstance(network, RecurrentNetwork):
+    words = len(tree.tokens)
+    if not isinstance(model.architecture, RecurrentNetwork):
         return None
     whole, targets = np.array([0, words], np.int32), [UNLABELLED] * (words - 1) + [target]
     prefixes = Spans(whole, whole, np.zeros(words, np.int32), np.arange(1, words + 1, dtype=np.int32))
     symbols = np.array([model.vocabulary.row(token) for token in tree.tokens], np.int32)
-    graph = network.span_graph(model.settings, prefixes, symbols, Lesson(targets))
+    graph = span_graph(model.settings, prefixes, symbols, Lesson(targets))
     trace, outputs = executor.trace(graph), np.arange(graph.first_output, graph.rows)
     phrases = graph.links[0, outputs]
     rows = np.concatenate([*lane_rows(model.settings, graph, phrases[-1], words), phrases])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -12,8 +12,10 @@ from ..errors import InputError
 from ..models.architecture import Lesson
 from ..models.model import Model
 from ..models.predictions import Prediction
+from ..text.sentences import as_treebank
 from ..treebank.trees import UNLABELLED, Tree, Treebank
 from .chains import ChainInspection, inspect_chain
+from .change import Change, compare
 from .states import Amounts, NodeStates
 
 _NODES_AT_ONCE = 1000
@@ -56,6 +58,7 @@ class Inspection(Prediction, NodeStates):
         # Every stage keeps its state at the start of its records, so one stage's column serves for all.
         self.activations, self.gradients = trace.read(stages[-2].state[0], rows)
         self.chain: ChainInspection | None = None
+        self.change: Change | None = None
 
     def probabilities_at(self, node: int) -> Floats | None:
         return self.probabilities[node]  # type: ignore[no-any-return]
@@ -68,25 +71,43 @@ class Inspection(Prediction, NodeStates):
 _ALL_NODES = LossChoice()
 
 
+class Question(NamedTuple):
+    tree: Tree
+    loss: LossChoice = _ALL_NODES
+    chain: bool = False  # whether to inspect a recurrent model's steps through the whole sentence too
+    before: Tree | None = None  # what the tree was until an edit, to compare it with
+
+
 def inspect(
-    model: Model, tree: Tree, loss: LossChoice = _ALL_NODES, *, chain: bool = False, device: str = "cpu"
+    model: Model,
+    tree: Tree | str,
+    loss: LossChoice = _ALL_NODES,
+    chain: bool = False,
+    before: Tree | str | None = None,
+    *,
+    device: str = "cpu",
 ) -> Inspection:
-    """With `chain`, a recurrent model's steps through the whole sentence are inspected too."""
-    model = model.narrowed(Treebank.of(tree))
+    """The arguments after `model` are a `Question`'s. Text is parsed."""
+    trees = as_treebank([tree] if before is None else [tree, before], model.classes)
+    model = model.suited_to(trees)
     with model.open(device, threads=1) as executor:
-        return inspect_on(executor, model, tree, loss, chain)
+        return answer(executor, model, Question(trees[0], loss, chain, None if before is None else trees[1]))
 
 
-def inspect_on(executor: Executor, model: Model, tree: Tree, loss: LossChoice, chain: bool) -> Inspection:
+def answer(executor: Executor, model: Model, question: Question) -> Inspection:
     """Uses the executor's weights, which in a training run are newer than the model's."""
+    tree, loss, chain, before = question
     [inspection] = _inspect(executor, model, Treebank.of(tree), loss)
     if chain:
         inspection.chain = inspect_chain(executor, model, tree, loss.targets(tree)[-1])
+    if before:
+        inspection.change = compare(Prediction(before, executor.infer(model.graph(Treebank.of(before)))), inspection)
     return inspection
 
 
 def inspect_each(model: Model, trees: Treebank, *, device: str = "auto") -> Iterator[Inspection]:
     """Inspects many trees in bounded memory, each with the loss of all its labelled nodes."""
+    model = model.suited_to(trees)
     with model.open(device, threads=1) as executor:
         for some in trees.batches(_NODES_AT_ONCE):
             yield from _inspect(executor, model, some, _ALL_NODES)

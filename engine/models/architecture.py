@@ -58,6 +58,10 @@ class Architecture(ABC):
     def graph(self, settings: Settings, trees: Treebank, symbols: Ints, lesson: Lesson) -> Graph:
         """It has an output row for each node, in order, whose first link is the row that holds the node's vector."""
 
+    def root_graph(self, settings: Settings, trees: Treebank, symbols: Ints) -> tuple[Graph, Ints]:
+        """A graph that need only classify whole sentences, and which of its outputs those are."""
+        return self.graph(settings, trees, symbols, Lesson()), trees.roots
+
 
 def word_vector(ops: Ops, settings: Settings, words: int) -> Value:
     return ops.dropout(ops.lookup(WORD_TABLE, words, settings.embed).named("word vector"), settings.dropout)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...kernels.graph import NOWHERE, Block, Graph, Ints
+from ...kernels.graph import NOWHERE, Graph, GraphBuilder, Ints, starts_of
 from ...kernels.program import Cell, Ops, Parameter, Program, Value
 from ..errors import InputError
 from ..treebank.trees import Treebank
@@ -82,6 +82,19 @@ class Spans(NamedTuple):
     first: Ints
     length: Ints
 
+    @classmethod
+    def whole(cls, word_starts: Ints) -> "Spans":
+        """One span for each example, over all of it."""
+        return cls(word_starts, np.arange(len(word_starts), dtype=np.int32), word_starts[:-1], np.diff(word_starts))
+
+
+class Reading(NamedTuple):
+    """One lane's rows."""
+
+    rows: Ints
+    words: Ints  # the word that each row reads
+    last: Ints  # for each span, the row that finishes it
+
 
 class _Steps:
     """The rows that read the spans in one direction."""
@@ -96,7 +109,7 @@ class _Steps:
             origins = np.arange(spans.word_starts[-1], dtype=np.int32)
             lengths = np.zeros(len(origins), np.int32)
             np.maximum.at(lengths, chain_of_span, spans.length)
-        offsets = np.concatenate([[0], np.cumsum(lengths)]).astype(np.int32)
+        offsets = starts_of(lengths)
         self.starts = offsets[chain_starts]
         self.rows = np.arange(offsets[-1], dtype=np.int32)
         self.level = self.rows - np.repeat(offsets[:-1], lengths)
@@ -112,64 +125,83 @@ class RecurrentNetwork(Architecture):
     options: tuple[str, ...] = ("layers", "bidirectional", "gain")
     initial: Initialiser = recurrent_weights
 
-    def program(self, settings: Settings, words: int, classes: int) -> Program:
-        ways = 1 + settings.bidirectional
-
-        def joined(ops: Ops) -> Value:
-            forward = ops.gather(0, settings.dim)
-            return ops.concat(forward, ops.gather(1, settings.dim)) if settings.bidirectional else forward
+    def lane_cells(self, settings: Settings) -> dict[str, Cell]:
+        """The stages that read a sequence of vectors of the size `settings.embed`."""
 
         def inputs(lane: Lane, ops: Ops) -> tuple[Value, ...]:
-            x = ops.dropout(joined(ops), settings.cell_dropout) if lane.layer else ops.gather(0, settings.embed)
+            x = (
+                ops.dropout(both_ways(ops, settings), settings.cell_dropout)
+                if lane.layer
+                else ops.gather(0, settings.embed)
+            )
             names = [f"{gate}{lane.suffix}" for gate in self.gates]
             return tuple(ops.affine(x, settings.dim, f"W_{name}", f"b_{name}") for name in names)
 
         def steps(lane: Lane, ops: Ops) -> Value | tuple[Value, ...]:
             return self.step(ops, Step(ops, settings, lane, self.gates))
 
-        cells: dict[str, Cell] = {"word": lambda ops: word_vector(ops, settings, words)}
+        cells: dict[str, Cell] = {}
         for lane in lanes(settings):
             cells |= {f"inputs of {lane.title}": partial(inputs, lane), lane.title: partial(steps, lane)}
-        cells |= {"phrase": joined, "classifier": lambda ops: classify(ops, settings, ways * settings.dim, classes)}
-        return Program.record(cells)
+        return cells
+
+    def program(self, settings: Settings, words: int, classes: int) -> Program:
+        return Program.record(
+            {
+                "word": lambda ops: word_vector(ops, settings, words),
+                **self.lane_cells(settings),
+                "phrase": lambda ops: both_ways(ops, settings),
+                "classifier": lambda ops: classify(ops, settings, (1 + settings.bidirectional) * settings.dim, classes),
+            }
+        )
 
     def graph(self, settings: Settings, trees: Treebank, symbols: Ints, lesson: Lesson) -> Graph:
         first, end = trees.spans()
         spans, is_word = Spans(trees.word_starts(), trees.starts, first, end - first), trees.words >= 0
         forget = np.broadcast_to(lesson.forget, is_word.shape)[is_word]
-        return self.span_graph(settings, spans, symbols[is_word], lesson._replace(forget=forget))
+        return span_graph(settings, spans, symbols[is_word], lesson._replace(forget=forget))
 
-    def span_graph(self, settings: Settings, spans: Spans, symbols: Ints, lesson: Lesson) -> Graph:
-        """`symbols` and `lesson.forget` have an entry for each word, and there is an output row for each span."""
-        _check_size(spans)
-        # Above a bidirectional layer, every step depends on where its span ends.
-        shared = not lesson.apart and not (settings.bidirectional and settings.layers > 1)
-        ways = [_Steps(spans, bool(way), shared) for way in range(1 + settings.bidirectional)]
-        blocks = [Block(spans.word_starts, 0, symbol=symbols, forget=lesson.forget)]
-        first_row: dict[Lane, int] = {}
+    def root_graph(self, settings: Settings, trees: Treebank, symbols: Ints) -> tuple[Graph, Ints]:
+        graph = span_graph(settings, Spans.whole(trees.word_starts()), symbols[trees.words >= 0], Lesson())
+        return graph, np.arange(len(trees), dtype=np.int32)
 
-        def add(starts: Ints, *links: Ints, **columns: Any) -> int:
-            blocks.append(Block(starts, len(blocks), links=links, **columns))
-            return sum(int(block.starts[-1]) for block in blocks[:-1])
 
-        for lane in lanes(settings):
-            steps = ways[lane.backward]
-            if lane.layer == 0:
-                inputs = add(spans.word_starts, np.arange(len(symbols), dtype=np.int32)) + steps.word
-            else:
-                below = [
-                    first_row[Lane(lane.layer - 1, bool(way))]
-                    + (steps.rows if way == lane.backward else steps.mirrored)
-                    for way in range(len(ways))
-                ]
-                inputs = add(steps.starts, *below) + steps.rows
-            own = sum(int(block.starts[-1]) for block in blocks)
-            previous = np.where(steps.level > 0, own + steps.rows - 1, NOWHERE)
-            first_row[lane] = add(steps.starts, previous, inputs, level=steps.level)
-        lasts = [first_row[Lane(settings.layers - 1, bool(way))] + steps.last for way, steps in enumerate(ways)]
-        phrases = add(spans.starts, *lasts) + np.arange(len(spans.first), dtype=np.int32)
-        add(spans.starts, phrases, symbol=lesson.targets, weight=lesson.weights)
-        return Graph.join(*blocks)
+def both_ways(ops: Ops, settings: Settings) -> Value:
+    """The states of a forward row and, if there is one, a backward row."""
+    forward = ops.gather(0, settings.dim)
+    return ops.concat(forward, ops.gather(1, settings.dim)) if settings.bidirectional else forward
+
+
+def add_lanes(builder: GraphBuilder, settings: Settings, spans: Spans, words: Ints, apart: bool) -> list[Reading]:
+    """Adds the rows for `lane_cells`, which read the rows `words`, and returns the top layer in each direction."""
+    # Above a bidirectional layer, every step depends on where its span ends.
+    shared = not apart and not (settings.bidirectional and settings.layers > 1)
+    ways = [_Steps(spans, bool(way), shared) for way in range(1 + settings.bidirectional)]
+    rows: dict[Lane, Ints] = {}
+    for lane in lanes(settings):
+        steps = ways[lane.backward]
+        if lane.layer == 0:
+            inputs = builder.add(spans.word_starts, words)[steps.word]
+        else:
+            below = (rows[Lane(lane.layer - 1, bool(way))] for way in range(len(ways)))
+            inputs = builder.add(
+                steps.starts, *(own if way == lane.backward else own[steps.mirrored] for way, own in enumerate(below))
+            )
+        previous = np.where(steps.level > 0, builder.rows + steps.rows - 1, NOWHERE)
+        rows[lane] = builder.add(steps.starts, previous, inputs, level=steps.level)
+    top = [rows[Lane(settings.layers - 1, bool(way))] for way in range(len(ways))]
+    return [Reading(own, steps.word, own[steps.last]) for own, steps in zip(top, ways, strict=True)]
+
+
+def span_graph(settings: Settings, spans: Spans, symbols: Ints, lesson: Lesson) -> Graph:
+    """`symbols` and `lesson.forget` have an entry for each word, and there is an output row for each span."""
+    _check_size(spans)
+    builder = GraphBuilder()
+    words = builder.add(spans.word_starts, symbol=symbols, forget=lesson.forget)
+    readings = add_lanes(builder, settings, spans, words, lesson.apart)
+    phrases = builder.add(spans.starts, *(reading.last for reading in readings))
+    builder.add(spans.starts, phrases, symbol=lesson.targets, weight=lesson.weights)
+    return builder.build()
 
 
 def lane_rows(settings: Settings, graph: Graph, phrase_row: int, length: int) -> list[Ints]:

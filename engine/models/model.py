@@ -1,6 +1,6 @@
 """A network with its words and weights. It never changes, so threads may share it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -8,16 +8,18 @@ import numpy as np
 
 from ...kernels.devices import open_executor
 from ...kernels.executor import Bank, Executor
-from ...kernels.graph import Floats, Graph
-from ...kernels.program import Program
+from ...kernels.graph import Floats, Graph, Ints
+from ...kernels.program import Program, Value
 from ..errors import InputError
+from ..text.sentences import Sentences, as_treebank
 from ..treebank.trees import Tree, Treebank
 from .architecture import WORD_TABLE, Architecture, Lesson
 from .architectures import architecture_named
 from .predictions import Predictions
 from .record import RunRecord
 from .settings import Settings, check_setting
-from .vocabulary import UNKNOWN, Vocabulary
+from .spelling import Spelling
+from .vocabulary import UNKNOWN, Vocabulary, count_words
 
 _NO_LESSON = Lesson()
 _NODES_AT_ONCE = 100_000  # a recurrent network's graph has many rows for each
@@ -32,6 +34,7 @@ class Model:
     data_hash: str  # the fingerprint of the trees it was trained on
     vectors: str = ""  # where its word vectors began, if they were pretrained
     record: RunRecord = field(default_factory=RunRecord)
+    spelling: Spelling | None = None  # gives vectors to words outside the vocabulary
 
     def __post_init__(self) -> None:
         for tensor in self.weights.values():
@@ -58,32 +61,51 @@ class Model:
     def program(self) -> Program:
         return self.architecture.program(self.settings, len(self.vocabulary), self.classes)
 
-    def predict(self, trees: Tree | Iterable[Tree], *, device: str = "auto", threads: int | None = None) -> Predictions:
-        """Class probabilities for every node."""
-        treebank = Treebank.of(trees, self.classes)
-        model = self.narrowed(treebank)
-        parts = treebank.batches(_NODES_AT_ONCE) if len(treebank.left) > _NODES_AT_ONCE else [treebank]
-        with model.open(device, threads) as executor:
-            return Predictions(treebank, np.concatenate([executor.infer(model.graph(part)) for part in parts]))
+    def predict(self, trees: Sentences, *, device: str = "auto", threads: int | None = None) -> Predictions:
+        """Class probabilities for every node. Text is parsed, into one tree for each string."""
+        treebank = as_treebank(trees, self.classes)
+        return Predictions(treebank, self._infer(treebank, device, threads, roots=False, vectors=False))
 
-    def narrowed(self, trees: Treebank) -> "Model":
-        """For a few trees, a model that knows only their words: loading a whole table would be most of the work."""
-        if len(trees.words) > len(self.vocabulary):
+    def predict_roots(self, trees: Sentences, *, device: str = "auto", threads: int | None = None) -> Floats:
+        """Class probabilities for whole sentences alone, which for a recurrent network is far less work."""
+        return self._infer(as_treebank(trees, self.classes), device, threads, roots=True, vectors=False)
+
+    def root_vectors(self, trees: Sentences, *, device: str = "auto", threads: int | None = None) -> Floats:
+        return self._infer(as_treebank(trees, self.classes), device, threads, roots=True, vectors=True)
+
+    def unknown_words(self, tree: Tree) -> list[int]:
+        """The places of the tokens that have no trained vector."""
+        return [place for place, token in enumerate(tree.tokens) if token not in self.vocabulary]
+
+    def suited_to(self, trees: Treebank) -> "Model":
+        """A model for just these trees, with a vector spelled out for each word that this one does not know.
+
+        For a few trees it drops the other words, since loading a whole table would be most of the work.
+        """
+        if self.spelling is None and len(trees.words) > len(self.vocabulary):
             return self
-        rows = np.union1d(self.vocabulary.encode(trees), [UNKNOWN])
-        vocabulary = Vocabulary(self.vocabulary.words[row] for row in rows.tolist())
-        return replace(
-            self, vocabulary=vocabulary, weights={**self.weights, WORD_TABLE: self.weights[WORD_TABLE][rows]}
-        )
+        words = [word for word in count_words(trees) if self.spelling or word in self.vocabulary]
+        rows = np.array([UNKNOWN, *map(self.vocabulary.row, words)])
+        table, unknown = self.weights[WORD_TABLE][rows], np.flatnonzero(rows[1:] == UNKNOWN)
+        if self.spelling and len(unknown):
+            table[1 + unknown] = self.spelling.vectors([words[place] for place in unknown.tolist()])
+        vocabulary = Vocabulary([self.vocabulary.words[UNKNOWN], *words])
+        return replace(self, vocabulary=vocabulary, weights={**self.weights, WORD_TABLE: table}, spelling=None)
+
+    def root_graph(self, trees: Treebank) -> tuple[Graph, Ints]:
+        return self.architecture.root_graph(self.settings, trees, self.vocabulary.encode(trees))
 
     def graph(self, trees: Treebank, lesson: Lesson = _NO_LESSON) -> Graph:
         return self.architecture.graph(self.settings, trees, self.vocabulary.encode(trees), lesson)
 
-    def open(self, device: str = "auto", threads: int | None = None) -> Executor:
-        """An executor loaded with these weights, for the calling thread to use and close."""
+    def open(self, device: str = "auto", threads: int | None = None, output: Value | None = None) -> Executor:
+        """An executor loaded with these weights, for the calling thread to use and close.
+
+        `output` is a value of the classifier's stage to yield in place of the probabilities.
+        """
         if threads is not None:
             check_setting("threads", threads)
-        executor = open_executor(self.program, device, threads)
+        executor = open_executor(self.program.yielding(output) if output else self.program, device, threads)
         try:
             executor.write(Bank.WEIGHTS, self.weights)
         except BaseException:
@@ -99,3 +121,11 @@ class Model:
                 f"{trees.source}: its labels are on a scale of {found} classes, but the model has {self.classes}; "
                 "if that scale is misjudged, give --classes"
             )
+
+    def _infer(self, trees: Treebank, device: str, threads: int | None, roots: bool, vectors: bool) -> Floats:
+        model, outputs = self.suited_to(trees), []
+        with model.open(device, threads, model.program.stages[-1].values[0] if vectors else None) as executor:
+            for part in trees.batches(_NODES_AT_ONCE) if len(trees.left) > _NODES_AT_ONCE else [trees]:
+                graph, wanted = model.root_graph(part) if roots else (model.graph(part), slice(None))
+                outputs.append(executor.infer(graph)[wanted])
+        return outputs[0] if len(outputs) == 1 else np.concatenate(outputs)

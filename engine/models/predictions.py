@@ -10,6 +10,16 @@ from ...kernels.graph import Floats
 from ..treebank.trees import Tree, Treebank
 
 
+def class_values(classes: int) -> Floats:
+    """From −2 for the most negative class to +2 for the most positive, on any scale."""
+    return np.linspace(-2, 2, classes, dtype=np.float32)
+
+
+def sentiment_of(probabilities: Floats) -> Floats:
+    """Class probabilities as one number: the expected class value."""
+    return probabilities @ class_values(probabilities.shape[-1])
+
+
 class Prediction:
     def __init__(self, tree: Tree, probabilities: Floats) -> None:
         self.tree = tree
@@ -21,6 +31,10 @@ class Prediction:
     @property
     def labels(self) -> NDArray[np.intp]:
         return self.probabilities.argmax(axis=1)  # type: ignore[no-any-return]
+
+    @property
+    def sentiment(self) -> Floats:
+        return sentiment_of(self.probabilities)
 
     @property
     def label(self) -> int:

@@ -14,6 +14,7 @@ from ..treebank.trees import Tree, Treebank
 from .checkpoints import SUFFIX, identity, resumed_plan, summarise
 from .plan import Plan, make_plan
 from .run import Snapshot, TrainingRun
+from .spelling import add_spelling
 
 _log = logging.getLogger("sentree")
 _REPORT_SECONDS = 0.1
@@ -26,6 +27,8 @@ def train(
     out: PathLike | None = None,
     start: Model | PathLike | None = None,
     vectors: PathLike | None = None,
+    extra: PathLike | Iterable[Tree] | None = None,
+    spelling: bool = False,
     compact: bool = False,
     resume: bool = False,
     device: str = "auto",
@@ -38,24 +41,26 @@ def train(
     it, from which the same call goes on after an interruption. `resume` goes on with the checkpoint's own settings.
     """
     trees = _trees(data)
-    dev_trees = None if dev is None else _trees(dev, trees.classes)
+    dev_trees, more = (None if given is None else _trees(given, trees.classes) for given in (dev, extra))
     checkpoint = Path(f"{out}{SUFFIX}") if out else None
     if out:
         check_writable(out)
     if resume and checkpoint and checkpoint.exists():
-        plan = resumed_plan(checkpoint, trees, dev_trees)
+        plan = resumed_plan(checkpoint, trees, dev_trees, more)
         for name, value in settings.items():
             if value not in (None, getattr(plan.settings, name)):
                 raise InputError(f"{checkpoint}: this run has {name} {getattr(plan.settings, name)}, not {value}")
     else:
         first = start if start is None or isinstance(start, Model) else load_model(start)
-        plan = make_plan(trees, dev_trees, first, vectors, **settings)
+        plan = make_plan(trees, dev_trees, first, vectors, extra=more, **settings)
         resume = bool(checkpoint and checkpoint.exists() and _continues(checkpoint, plan))
     for note in plan.notes:
         _log.warning(note)
     if resume and checkpoint:
         _log.warning("Resuming from %s, at step %d of %d.", checkpoint, summarise(checkpoint).step, plan.steps)
     model = _follow(TrainingRun(plan, device=device, checkpoint=checkpoint, resume=resume), progress)
+    if spelling:
+        model = add_spelling(model, device=device)
     if out and checkpoint:
         save_model(model, out, compact=compact)
         checkpoint.unlink(missing_ok=True)

@@ -12,9 +12,10 @@ import numpy as np
 from ...kernels.executor import Bank
 from ..analysis.metrics import Accuracy, Scores
 from ..errors import InputError
-from ..models.files import Tensors, describe_model, opened, rebuild_model, write_file
+from ..models.files import describe_model, rebuild_model
 from ..models.model import Model
 from ..storage import PathLike
+from ..tensor_files import Tensors, from_group, in_group, opened, write_file
 from ..treebank.sources import NAMED_TREEBANKS
 from ..treebank.trees import Treebank
 from .history import DevResult
@@ -67,13 +68,13 @@ def save_checkpoint(trainer: Trainer, run_identity: str, path: PathLike) -> None
         "stride": history.stride,
         "dev": history.dev,
     }
-    tensors = {f"{group}/{name}": tensor for group, members in groups.items() for name, tensor in members.items()}
+    tensors = {name: one for group, members in groups.items() for name, one in in_group(group, members).items()}
     write_file(path, "checkpoint", {**describe_model(plan.start), "run": run}, tensors)
 
 
-def resumed_plan(path: PathLike, data: Treebank, dev: Treebank | None = None) -> Plan:
+def resumed_plan(path: PathLike, data: Treebank, dev: Treebank | None = None, extra: Treebank | None = None) -> Plan:
     """The checkpoint's own settings, on trees that must be the ones it began with."""
-    train, dev, notes = divide(data, dev)
+    train, dev, notes = divide(data, dev, extra)
     with opened(path, "checkpoint") as (description, tensors):
         if (description["data_hash"], description["run"]["dev_hash"]) != (train.fingerprint, dev.fingerprint):
             raise InputError(f"this run was started on other trees than those now in {data.source}")
@@ -99,6 +100,4 @@ def _banks(plan: Plan) -> tuple[Bank, ...]:
 
 
 def _model(description: Mapping[str, Any], tensors: Tensors, group: str) -> Model:
-    prefix = f"{group}/"
-    members = {name.removeprefix(prefix): tensor for name, tensor in tensors.items() if name.startswith(prefix)}
-    return rebuild_model(description, members)
+    return rebuild_model(description, from_group(group, tensors))

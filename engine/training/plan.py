@@ -59,28 +59,45 @@ def make_plan(
     start: Model | None = None,
     vectors: PathLike | None = None,
     progress: Callable[[float], None] = lambda share: None,
+    extra: Treebank | None = None,
     **choices: Any,
 ) -> Plan:
     """`choices` are settings. With `start`, that model is trained further and learns the new words.
 
-    `progress` hears how much of a file of `vectors` has been read, and cancels by raising.
+    `progress` hears how much of a file of `vectors` has been read, and cancels by raising. `extra` trees are
+    trained on as well.
     """
-    train, dev, notes = divide(data, dev)
+    train, dev, notes = divide(data, dev, extra)
     if start and vectors:
         raise InputError("a model that is trained further keeps its own word vectors, so it cannot be given others")
     pretrained = None
     if vectors:
         settings_for(pretrained=True, **choices)  # a slip in these should not have to wait for a long read
         # Dev and test words are looked up too, which stands in for keeping the source's whole table.
-        pretrained = load_vectors(str(vectors), count_words(data).keys() | count_words(dev).keys(), progress)
+        pretrained = load_vectors(
+            str(vectors), count_words(data).keys() | count_words(train).keys() | count_words(dev).keys(), progress
+        )
         notes += (pretrained.coverage(count_words(train)),)
     model = continued_model(start, train, choices) if start else fresh_model(train, choices, pretrained)
     model.check_scale(dev)
     return Plan(train, dev, model, notes)
 
 
-def divide(data: Treebank, dev: Treebank | None = None) -> tuple[Treebank, Treebank, tuple[str, ...]]:
+def divide(
+    data: Treebank, dev: Treebank | None = None, extra: Treebank | None = None
+) -> tuple[Treebank, Treebank, tuple[str, ...]]:
     """The trees to learn from, the trees that pick the best epoch, and what the user should know about them."""
+    train, dev, notes = split_off_dev(data, dev)
+    if extra is not None:
+        train = train.followed_by(extra)
+    if not (train.labels != UNLABELLED).any():
+        raise InputError(f"{data.source}: no node has a label, so there is nothing to learn from")
+    if not (dev.labels != UNLABELLED).any():
+        notes.append("There are no labelled dev trees to choose an epoch by, so the last is kept.")
+    return train, dev, tuple(notes)
+
+
+def split_off_dev(data: Treebank, dev: Treebank | None) -> tuple[Treebank, Treebank, list[str]]:
     train, notes = data.split("train") if data.splits else data, []
     if dev is None and "dev" in data.splits:
         dev = data.split("dev")
@@ -89,8 +106,4 @@ def divide(data: Treebank, dev: Treebank | None = None) -> tuple[Treebank, Treeb
         train, dev = train.take(np.sort(order[held:])), train.take(np.sort(order[:held]))
         if held:
             notes.append(f"There is no dev split, so {held:,} of the {len(order):,} trees are held out as one.")
-    if not (train.labels != UNLABELLED).any():
-        raise InputError(f"{data.source}: no node has a label, so there is nothing to learn from")
-    if not (dev.labels != UNLABELLED).any():
-        notes.append("There are no labelled dev trees to choose an epoch by, so the last is kept.")
-    return train, dev, tuple(notes)
+    return train, dev, notes

@@ -15,12 +15,11 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
-from ..analysis.inspection import Inspection, LossChoice, inspect_on
+from ..analysis.inspection import Inspection, Question, answer
 from ..errors import InputError
 from ..models.model import Model
 from ..models.settings import check_setting
 from ..storage import PathLike
-from ..treebank.trees import Tree
 from .checkpoints import identity, restore, save_checkpoint, summarise
 from .history import Curves
 from .plan import Plan
@@ -50,7 +49,7 @@ class Snapshot:
     best: Model
     best_epoch: int
     frames: tuple[Frame, ...]
-    watched: tuple[Tree, LossChoice, bool] | None
+    watched: Question | None
     inspection: Inspection | None  # of `watched`, with the weights of this step
     warning: str
 
@@ -77,7 +76,7 @@ class TrainingRun:
         # From here on, only the worker touches these.
         self._state = State.PAUSED if paused else State.RUNNING
         self._pace, self._timeline = pace, timeline
-        self._watched: tuple[Tree, LossChoice, bool] | None = None
+        self._watched: Question | None = None
         self._recent_steps = self._recent_seconds = 0.0
         self._next_step_at = self._next_save_at = 0.0
         self._identity = self._warning = ""
@@ -109,9 +108,9 @@ class TrainingRun:
 
         self._commands.put(apply)
 
-    def watch(self, tree: Tree, loss: LossChoice, chain: bool = False) -> None:
-        """Has every snapshot carry this tree's node states."""
-        self._commands.put(lambda _: setattr(self, "_watched", (tree, loss, chain)))
+    def watch(self, question: Question) -> None:
+        """Has every snapshot carry the node states that this asks for."""
+        self._commands.put(lambda _: setattr(self, "_watched", question))
 
     def wait(self, timeout: float | None = None) -> bool:
         """Whether the run has ended and its thread is gone."""
@@ -196,7 +195,7 @@ class TrainingRun:
         if self._watched:
             # A tree too large for this network is the viewer's problem, and no reason to end the run.
             with suppress(InputError, MemoryError):
-                inspection = inspect_on(trainer.executor, self.plan.start, *self._watched)
+                inspection = answer(trainer.executor, self.plan.start, self._watched)
         speed = min(self._pace, self._recent_steps / self._recent_seconds) if self._recent_seconds else 0.0
         self.latest = Snapshot(
             state=self._state,

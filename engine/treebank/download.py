@@ -20,13 +20,13 @@ def treebank_path() -> Path:
 class _Meter:
     """The part of tqdm's interface that pooch calls."""
 
-    def __init__(self, progress: Callable[[int, int], None]) -> None:
+    def __init__(self, progress: Callable[[float], None]) -> None:
         self._progress = progress
         self._done = 0
 
     def update(self, size: int) -> None:
         self._done += size
-        self._progress(min(self._done, SIZE), SIZE)
+        self._progress(min(self._done / SIZE, 1.0))
 
     def reset(self) -> None:
         self._done = 0
@@ -35,7 +35,7 @@ class _Meter:
         pass
 
 
-def download_treebank(url: str | None = None, progress: Callable[[int, int], None] = lambda done, total: None) -> Path:
+def download_treebank(url: str | None = None, progress: Callable[[float], None] = lambda share: None) -> Path:
     """Returns the zip, fetching it unless a sound copy is here. An exception from `progress` cancels."""
     import pooch  # slow to import, and rarely needed
 

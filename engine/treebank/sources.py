@@ -1,9 +1,10 @@
 """Finds the trees in a file, a folder, a zip or a named treebank."""
 
+import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from pathlib import Path, PurePath
 from typing import IO
@@ -28,6 +29,8 @@ _SPLIT_WORDS = {name: name for name in SPLITS} | {
 }
 _TEXT_SUFFIXES = ("", ".txt", ".trees", ".tree", ".ptb", ".mrg")
 
+_NOT_TEXT = re.compile("[\0\udc80-\udcff]")
+
 _Part = tuple[str, str, str]  # split, source, text
 
 
@@ -42,7 +45,7 @@ def read_treebank(
     try:
         if path.is_dir():
             parts = _read_folder(path, encoding)
-        elif path.suffix.lower() == ".zip":
+        elif is_collection(path):
             parts = _read_zip(path, encoding)
         else:
             with path.open("rb") as file:
@@ -72,17 +75,44 @@ def locate(data: PathLike) -> Path:
     return Path(data)
 
 
+def is_collection(data: PathLike) -> bool:
+    return locate(data).is_dir() or locate(data).suffix.lower() == ".zip"
+
+
 def read_text(file: IO[bytes], source: str, encoding: str) -> str:
-    content = file.read(MAX_BYTES + 1)
-    if len(content) > MAX_BYTES:
-        raise InputError(f"{source}: larger than the limit of {MAX_BYTES // 10**6} MB")
+    return join_lines(read_lines(file, source, encoding), source)
+
+
+def join_lines(lines: Iterable[str], source: str) -> str:
+    text = io.StringIO()
+    for line in lines:
+        text.write(line)
+        if text.tell() > MAX_BYTES:
+            raise _too_large(source)
+    return text.getvalue()
+
+
+def read_lines(file: IO[bytes], source: str, encoding: str) -> Iterator[str]:
     try:
-        return content.decode(encoding).replace("\ufeff", "")
+        # Bytes that do not decode become lone surrogates, which tells on which line they are.
+        decoded = io.TextIOWrapper(file, encoding, errors="surrogateescape")
     except LookupError as error:
         raise InputError(f"{source}: there is no encoding called {encoding!r}") from error
-    except UnicodeDecodeError as error:
-        cause = f"not {encoding} text; save it as UTF-8, or name its encoding, as in --encoding cp1252"
-        raise InputError(problems=[Problem(source, content.count(b"\n", 0, error.start) + 1, cause)]) from error
+    cause = f"not {encoding} text; save it as UTF-8, or name its encoding, as in --encoding cp1252"
+    number = 0
+    try:
+        for number, line in enumerate(iter(lambda: decoded.readline(MAX_BYTES + 1), ""), 1):
+            if len(line) > MAX_BYTES:
+                raise _too_large(source)
+            if _NOT_TEXT.search(line):
+                raise InputError(problems=[Problem(source, number, cause)])
+            yield line.replace("\ufeff", "")
+    except UnicodeError as error:
+        raise InputError(problems=[Problem(source, number + 1, cause)]) from error
+
+
+def _too_large(source: str) -> InputError:
+    return InputError(f"{source}: larger than the limit of {MAX_BYTES // 10**6} MB")
 
 
 def _choose_splits(names: Iterable[str], source: str) -> dict[str, str]:

@@ -11,7 +11,7 @@ from typing import overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...kernels.graph import Ints
+from ...kernels.graph import Ints, starts_of
 from ..errors import InputError
 
 UNLABELLED = -1
@@ -57,6 +57,23 @@ class Tree(Phrases):
     tokens: tuple[str, ...]
     left: tuple[int, ...]  # each node's left child; NO_NODE for a word
     labels: tuple[int, ...]
+
+    @classmethod
+    def from_spans(cls, tokens: Sequence[str], spans: Iterable[tuple[int, int]]) -> "Tree":
+        """An unlabelled tree with these phrases, which must not cross. Any that they leave open branch to the right."""
+        opening: list[list[int]] = [[] for _ in range(len(tokens) + 1)]
+        for start, end in {*spans, (0, len(tokens))}:
+            opening[end].append(start)
+        left: list[int] = []
+        waiting: list[tuple[int, int]] = []  # the first word and the node of each phrase that has no parent yet
+        for end in range(1, len(tokens) + 1):
+            waiting.append((end - 1, len(left)))
+            left.append(NO_NODE)
+            while waiting[-1][0] > min(opening[end], default=end):
+                waiting.pop()
+                left.append(waiting[-1][1])
+                waiting[-1] = (waiting[-1][0], len(left) - 1)
+        return cls(tuple(tokens), tuple(left), (UNLABELLED,) * len(left))
 
     def __len__(self) -> int:
         return len(self.left)
@@ -193,9 +210,19 @@ class Treebank(Sequence[Tree]):
 
     def take(self, indices: ArrayLike) -> "Treebank":
         chosen = np.asarray(indices, np.intp)
-        firsts = self.starts[chosen]
-        sizes = self.starts[chosen + 1] - firsts
-        starts = np.concatenate([[0], np.cumsum(sizes)]).astype(np.int32)
+        return self._cut(self.starts[chosen], self.starts[chosen + 1] - self.starts[chosen])
+
+    def subtrees(self, nodes: ArrayLike) -> "Treebank":
+        """These nodes, each as a tree of its own."""
+        chosen, (first_word, end) = np.asarray(nodes, np.intp), self.spans()
+        sizes = 2 * (end[chosen] - first_word[chosen]) - 1
+        firsts = (chosen + 1 - sizes).astype(np.int32)
+        cut = self._cut(firsts, sizes)
+        moved = np.repeat(firsts - self.first_nodes()[chosen], sizes)
+        return replace(cut, left=np.where(cut.left == NO_NODE, NO_NODE, cut.left - moved))
+
+    def _cut(self, firsts: Ints, sizes: Ints) -> "Treebank":
+        starts = starts_of(sizes)
         nodes = np.repeat(firsts - starts[:-1], sizes) + np.arange(starts[-1])
         left, heights, labels, words = (array[nodes] for array in (self.left, self.heights, self.labels, self.words))
         return replace(self, starts=starts, left=left, heights=heights, labels=labels, words=words, splits={})
@@ -207,6 +234,19 @@ class Treebank(Sequence[Tree]):
 
     def split_of(self, index: int) -> str:
         return next((name for name, trees in self.splits.items() if index in trees), "")
+
+    def followed_by(self, more: "Treebank") -> "Treebank":
+        words = np.where(more.words >= 0, more.words + len(self.lexicon), -1)
+        return replace(
+            self,
+            starts=np.concatenate([self.starts, more.starts[1:] + self.starts[-1]]),
+            left=np.concatenate([self.left, more.left]),
+            heights=np.concatenate([self.heights, more.heights]),
+            labels=np.concatenate([self.labels, more.labels]),
+            words=np.concatenate([self.words, words]),
+            lexicon=(*self.lexicon, *more.lexicon),
+            splits={},
+        )
 
     def texts(self) -> list[str]:
         tokens = np.array(self.lexicon, object)[self.words[self.words >= 0]].tolist()

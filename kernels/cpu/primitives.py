@@ -134,6 +134,8 @@ def _unit_forward(op: Record, rows: Rows, run: Pass) -> None:
                 y = 1.0 / (1.0 + exp(0.0 - x))
             elif primitive == Primitive.RELU:
                 y = at_least(x, 0.0)
+            elif primitive == Primitive.SQUARED_LOSS:
+                y = x
             else:
                 y = x * _dropout_factor(op, run, rows.numbers[row], unit)
             store(values, out, y)
@@ -203,6 +205,19 @@ def _softmax_backward(op: Record, rows: Rows, run: Pass) -> None:
 
 
 @kernel
+def _squared_backward(op: Record, rows: Rows, run: Pass) -> None:
+    for row in range(rows.size):
+        values, gradients = at(rows.values, row * rows.stride), at(rows.gradients, row * rows.stride)
+        weight, squares = run.weight[rows.numbers[row]], repeat(0.0)
+        for i in range(0, op.width, LANES):
+            error = first_lanes(op.width - i, load(values, op.first + i), 0.0)
+            add_to(gradients, op.first + i, error * weight + load(gradients, op.out + i))
+            squares += error * error
+        run.loss[0] += weight * total(squares) / 2
+        run.loss[1] += weight
+
+
+@kernel
 def forward(op: Record, rows: Rows, run: Pass) -> None:
     if op.primitive == Primitive.LOOKUP:
         _lookup_forward(op, rows, run)
@@ -232,6 +247,8 @@ def backward(op: Record, rows: Rows, run: Pass) -> None:
         bilinear_backward(op, rows, run)
     elif op.primitive == Primitive.SOFTMAX_LOSS:
         _softmax_backward(op, rows, run)
+    elif op.primitive == Primitive.SQUARED_LOSS:
+        _squared_backward(op, rows, run)
     elif op.primitive != Primitive.LOOKUP:
         _unit_backward(op, rows, run)
 

@@ -58,6 +58,14 @@ INLINE void softmax_backward(const Instruction& op, const Rows& rows, int row, i
     atomicAdd(&rows.pass.tally->weight, weight);
 }
 
+INLINE void squared_backward(const Instruction& op, const Rows& rows, int row, int unit, float d_y) {
+    const float weight = rows.examples.weight[rows.number(row)], error = rows.value(row)[op.first + unit];
+    rows.gradient(row)[op.first + unit] += error * weight + d_y;
+    if (!rows.pass.tally) return;
+    atomicAdd(&rows.pass.tally->loss, weight * error * error / 2);
+    if (unit == 0) atomicAdd(&rows.pass.tally->weight, weight);
+}
+
 INLINE float unit_forward(const Instruction& op, const Rows& rows, int row, int unit) {
     const float* x = rows.value(row) + unit;
     switch (op.primitive) {
@@ -72,6 +80,7 @@ INLINE float unit_forward(const Instruction& op, const Rows& rows, int row, int 
         case TANH: return tanhf(x[op.first]);
         case SIGMOID: return 1 / (1 + expf(-x[op.first]));
         case RELU: return x[op.first] < 0 ? 0 : x[op.first];  // fmaxf would hide a NaN
+        case SQUARED_LOSS: return x[op.first];
         default: return x[op.first] * dropout_factor(op, rows, row, unit);
     }
 }
@@ -103,6 +112,7 @@ INLINE void unit_backward(const Instruction& op, const Rows& rows, int row, int 
         case SIGMOID: d_x[op.first] += d_y * y * (1 - y); break;
         case RELU: d_x[op.first] += y > 0 ? d_y : 0; break;
         case SOFTMAX_LOSS: softmax_backward(op, rows, row, unit); break;
+        case SQUARED_LOSS: squared_backward(op, rows, row, unit, d_y); break;
         default: d_x[op.first] += d_y * dropout_factor(op, rows, row, unit);
     }
 }

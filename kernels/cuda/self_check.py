@@ -29,6 +29,7 @@ def _classifier(ops: Ops) -> Value:
     """Yields the logits, since a gradient supplied for the probabilities would go nowhere."""
     logits = ops.affine(ops.gather(0, _WIDTH), _CLASSES, "classes", "class bias")
     ops.softmax_loss(logits)
+    ops.squared_loss(logits)
     return logits
 
 

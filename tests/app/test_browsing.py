@@ -61,7 +61,7 @@ def test_space_folds_and_unfolds(window, qtbot):
     qtbot.mouseClick(view, LEFT, pos=view.position_of(2))
     qtbot.keyClick(view, Qt.Key.Key_Space)
     assert next(iter(view.picture().geometry.words.values())) == "The plot"
-    qtbot.mouseDClick(view, LEFT, pos=view.position_of(2))
+    qtbot.keyClick(view, Qt.Key.Key_Space)
     assert next(iter(view.picture().geometry.words.values())) == "The"
 
 
@@ -88,12 +88,12 @@ def test_zoom_pan_and_fit(window, qtbot):
     assert view.position_of(5) == start
 
 
-def test_each_colouring_and_theme_draws_something_else(window):
+def test_each_colouring_and_theme_draws_something_else(window, qtbot):
     window.session.show_sentence(3)
-    window.session.focus.main.inspection = inspect(load_model(), window.session.focus.tree)
     pictures = set()
     for title in COLOURINGS.values():
         choose(window.tool_bar.colouring, title)
+        qtbot.waitUntil(lambda: not window.session.jobs.pending())
         pictures.add(bytes(window.stage.views[0].grab().toImage().constBits()))
     assert len(pictures) == len(COLOURINGS)
     window.appearance.choose("dark")

@@ -74,7 +74,7 @@ def test_predict_formats_tell_the_same_labels(run):
         ("eval trees.txt --threads 0", "threads must be"),
         ("predict gone.txt", "gone.txt: No such file"),
         ("render trees.txt --out m.gif", "must end in .svg"),
-        ("render trees.txt --out m.svg --tree 3", "from 1 to 2"),
+        ("render trees.txt --out m.svg --tree 3", "no tree number 3"),
         ("trian", "no such file, folder or command"),
     ],
 )
@@ -132,6 +132,33 @@ def test_a_recurrent_model_from_the_command_line(run, tmp_path, qapp):
     run("render", "trees.txt", "--model", "m", "--chain", "--out", "chain.svg")
     assert "layer 2 ←" in (tmp_path / "chain.svg").read_text(encoding="utf-8")
     assert "needs a recurrent model" in run("render", "trees.txt", "--chain", "--out", "chain.svg", status=2).err
+
+
+def test_plain_text_is_parsed_sentence_by_sentence(run, tmp_path, qapp):
+    (tmp_path / "notes.txt").write_bytes("\ufeff\r\nIt isn’t good. A zorgful film!\r\n\r\n(3 (1 not) (1 bad))".encode())
+    found = [json.loads(line) for line in run("predict", "notes.txt", "--format", "jsonl").out.splitlines()]
+    assert [(one["line"], " ".join(one["tokens"]), one["unknown"]) for one in found] == [
+        (2, "It is n't good .", []),
+        (2, "A zorgful film !", [1]),
+        (4, "not bad", []),
+    ]
+    assert found[0]["label"] == load_model().predict("It isn't good.")[0].label
+    assert len(run("convert", "notes.txt", "--whole-lines").out.splitlines()) == 2
+    (tmp_path / "odd.txt").write_text("(3 (2 The) (3 (2 (2 film) (2 is)) (3 good)))")
+    assert run("convert", "odd.txt", "--reparse").out == "(3 (-1 (-1 The) (-1 film)) (-1 (-1 is) (-1 good)))\n"
+    run("render", "It is not good.", "--before", "It is good.", "--out", "edit.svg")
+    assert " flips<" in (tmp_path / "edit.svg").read_text(encoding="utf-8")
+    run("render", "It is good.", "--colour", "integrated-gradients", "--out", "why.svg")
+    assert "integrated gradients" in (tmp_path / "why.svg").read_text(encoding="utf-8")
+    assert "gone.txt: No such file" in run("render", "gone.txt", "--out", "tree.svg", status=2).err
+
+
+def test_a_spelling_model_and_a_parser_from_the_command_line(run):
+    run("train", "sample", "--extra", "trees.txt", "--epochs", 1, "--dim", 4, "--out", "plain")
+    run("spell", "plain", "--out", "spelled")
+    assert ("<slow>" in load_model("plain").vocabulary, load_model("spelled").spelling.width) == (True, 4)
+    assert "Epoch 1/1: dev bracket F1" in run("train-parser", "sample", "--epochs", 1, "--out", "parser").err
+    assert run("convert", "trees.txt", "--reparse", "--parser", "parser").out.count("\n") == 2
 
 
 def test_download_then_doctor(run, sst_folder):

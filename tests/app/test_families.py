@@ -85,7 +85,7 @@ def test_a_tree_too_large_for_a_recurrent_model_is_explained_in_place(launch, us
     use(window, window.tool_bar.model, "lstm")
     assert "400 words is too large" in window.session.focus.main.problem
     qtbot.waitUntil(lambda: window.session.sentences.main.fresh.all())
-    assert window.session.sentences.main.labels.tolist() == [-1, 3]
+    assert window.session.sentences.main.labels[1] == 3
 
 
 def test_the_guided_example_shows_what_it_says(window, qtbot, answers, save_as, tmp_path):

@@ -120,7 +120,7 @@ def test_an_unsaved_model_is_not_lost_without_asking(window, press, finish, answ
         assert not window.close()
     save_as(tmp_path / "m.safetensors")
     assert window.close()
-    assert answers.asked == ["Run 1: RNTN"] * 4
+    assert answers.asked == ["the model “Run 1: RNTN”"] * 4
     assert np.array_equal(load_model(tmp_path / "m.safetensors").weights["W"], model.weights["W"])
 
 

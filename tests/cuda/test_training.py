@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from support.waiting import until
 
-from sentree.engine import DeviceError, DivergedError, LossChoice, TrainingRun, inspect, make_plan, train
+from sentree.engine import DeviceError, DivergedError, Question, TrainingRun, inspect, make_plan, train
 from sentree.engine.training.checkpoints import summarise
 from sentree.kernels.executor import Method, Noise, UpdateRule
 
@@ -49,7 +49,7 @@ def test_a_checkpoint_moves_between_devices(cuda, plan, tmp_path, first, second)
 
 def test_the_watched_tree_comes_back_with_each_snapshot(cuda, plan):
     run, tree = TrainingRun(plan, device=cuda, paused=True), plan.train[3]
-    run.watch(tree, LossChoice())
+    run.watch(Question(tree))
     run.stop()
     expected = inspect(run.result(), tree, device="cpu")
     assert run.latest.device.startswith("CUDA, ")

@@ -82,7 +82,7 @@ def test_download_reports_progress_and_makes_sst_a_name(sst_folder):
         read_treebank("sst")
     seen = []
     with serving((sst_folder / "trainDevTestTrees_PTB.zip").read_bytes()) as url:
-        path = download_treebank(url, lambda done, total: seen.append(done / total))
+        path = download_treebank(url, seen.append)
     assert 0 < seen[0] < seen[-1] == 1
     assert download_treebank(url) == path  # the server is gone, and not needed
     assert len(read_treebank("sst", "dev")) == 1101

@@ -8,7 +8,7 @@ from support.waiting import until
 from sentree.engine import (
     DivergedError,
     InputError,
-    LossChoice,
+    Question,
     TrainingRun,
     evaluate,
     inspect,
@@ -116,7 +116,7 @@ def test_bad_settings_are_refused(sample, bad):
 
 def test_pause_step_watch_and_resume(start, sample):
     run = start()
-    run.watch(sample[0], LossChoice())
+    run.watch(Question(sample[0]))
     until(lambda: run.latest.inspection)
     before = run.latest.inspection
     np.testing.assert_array_equal(before.gradients, inspect(run.plan.start, sample[0]).gradients)

@@ -4,7 +4,7 @@ from support import oracle
 from support.builders import in_float64, random_weights
 
 from sentree.kernels.devices import open_executor
-from sentree.kernels.executor import Bank, Noise
+from sentree.kernels.executor import Bank, Noise, UpdateRule
 from sentree.kernels.graph import Block, Graph
 from sentree.kernels.program import Program
 
@@ -91,6 +91,17 @@ def test_dropout_and_forgetting_follow_the_hash_and_only_in_training(device, rng
         np.testing.assert_allclose(executor.parameter_gradients(graph, noise)["x"], expected, atol=1e-5)
         np.testing.assert_allclose(executor.infer(graph), [oracle.softmax(table[s]) for s in symbols], atol=1e-6)
     assert expected[0].any()
+
+
+def test_the_squared_loss(device, rng):
+    errors, weights = rng.normal(size=(3, 19)).astype(np.float32), np.array([0.5, 2, 0])
+    graph, zero = one_level(3, symbol=np.arange(3), weight=weights), np.zeros(1, np.float32)
+    with loaded(lambda ops: ops.squared_loss(ops.lookup("x", 3, 19)), {"x": errors}, device) as executor:
+        np.testing.assert_allclose(executor.infer(graph), errors)
+        np.testing.assert_allclose(executor.parameter_gradients(graph)["x"], weights[:, None] * errors, rtol=1e-6)
+        rule = UpdateRule(0, zero, zero, 0.0, 1.0, 1, 1.0)
+        [loss] = executor.train(graph, np.arange(3, dtype=np.int32), 3, Noise(0, 0), rule).loss
+    assert loss == pytest.approx(np.average((errors**2).sum(axis=1) / 2, weights=weights), rel=1e-5)
 
 
 def test_a_parameter_cannot_have_two_shapes():

@@ -1,0 +1,73 @@
+"""Variants of a sentence kept side by side, with what one or several models make of each."""
+
+from pathlib import Path
+
+from ...engine import InputError, Model, Tree, save_variants
+from ...engine.analysis.states import Vector
+from ...engine.editing.pins import MOST_VARIANTS, export_variants
+from .events import Event
+from .explainer import Answer
+from .jobs import Jobs
+from .shelf import Entry, Shelf
+from .training import Training
+
+
+class Pins:
+    def __init__(self, jobs: Jobs, shelf: Shelf, training: Training) -> None:
+        self._shelf, self._training = shelf, training
+        self.trees: tuple[Tree, ...] = ()
+        self.unsaved = False
+        self.all_models = False  # or only those on screen
+        self.ready = False
+        self.changed: Event[[]] = Event()
+        self.pinned: Event[[]] = Event()
+        self.results = Answer[list[Vector]]("pins", jobs, self.refresh)  # for each entry, a row for each tree
+
+    @property
+    def entries(self) -> list[Entry]:
+        shelf = self._shelf
+        return list(shelf.entries) if self.all_models else [one for one in (shelf.current, shelf.compared) if one]
+
+    def pin(self, *trees: Tree, already_kept: bool = False) -> None:
+        """Trees from a file or an example are `already_kept`, so quitting need not ask about them."""
+        unsaved = self.unsaved
+        pinned = {(tree.tokens, tree.left): tree for tree in (*self.trees, *trees)}
+        if len(pinned) > MOST_VARIANTS:
+            raise InputError(f"at most {MOST_VARIANTS:,} variants can be pinned")
+        self._keep(tuple(pinned.values()))
+        self.unsaved = unsaved if already_kept else self.unsaved
+        self.pinned.emit()
+
+    def unpin(self, rows: set[int]) -> None:
+        self._keep(tuple(tree for row, tree in enumerate(self.trees) if row not in rows))
+
+    def show_all_models(self, all_models: bool) -> None:
+        self.all_models = all_models
+        self.refresh()
+
+    def save(self, path: Path) -> None:
+        save_variants(self.trees, path)
+        self.unsaved = False
+
+    def export(self, path: Path) -> None:
+        names = [entry.name for entry in self.entries]
+        unique = [name if names.count(name) == 1 else f"{name} ({place})" for place, name in enumerate(names, 1)]
+        export_variants(self.trees, dict(zip(unique, _predict(self._models(), self.trees), strict=True)), path)
+
+    def refresh(self) -> None:
+        if self.ready and self.trees:
+            models, trees = self._models(), self.trees
+            self.results.ask((self.entries, trees), models, lambda: _predict(models, trees))
+        self.changed.emit()
+
+    def _models(self) -> list[Model]:
+        return [self._training.shown_model(entry) for entry in self.entries]
+
+    def _keep(self, trees: tuple[Tree, ...]) -> None:
+        self.unsaved = bool(trees) and (self.unsaved or trees != self.trees)
+        self.trees = trees
+        self.refresh()
+
+
+def _predict(models: list[Model], trees: tuple[Tree, ...]) -> list[Vector]:
+    return [model.predict_roots(trees, device="cpu", threads=1) for model in models]

@@ -1,0 +1,115 @@
+"""The table of pinned variants, with each model's distribution over the classes."""
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QHeaderView,
+    QPushButton,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableWidget,
+    QTableWidgetItem,
+    QWidget,
+)
+
+from ...engine.analysis.states import Vector
+from ...engine.models.predictions import sentiment_of
+from ...engine.treebank.scales import class_names
+from ..drawing.palette import class_colour
+from ..state.focus import Draft
+from ..state.session import Session
+from .appearance import Appearance
+from .files import Files
+from .widgets import column, outlined, plain_label, row, tooltip
+
+_SHARES = Qt.ItemDataRole.UserRole
+_FIGURE_WIDTH = 46
+
+
+class _Distribution(QStyledItemDelegate):
+    def __init__(self, appearance: Appearance, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._appearance = appearance
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        super().paint(painter, option, index)
+        shares, bar = index.data(_SHARES) or (), QRectF(option.rect).adjusted(_FIGURE_WIDTH, 4, -6, -4)
+        left = bar.left()
+        for label, share in enumerate(shares):
+            colour = QColor(class_colour(self._appearance.theme, label, len(shares)))
+            painter.fillRect(QRectF(left, bar.top(), share * bar.width(), bar.height()), colour)
+            left += share * bar.width()
+
+
+class PinTable(QWidget):
+    def __init__(self, session: Session, files: Files, appearance: Appearance) -> None:
+        super().__init__()
+        self._session, self._pins, self._files = session, session.pins, files
+        self.table = QTableWidget()
+        self.table.setItemDelegate(_Distribution(appearance, self))
+        self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
+        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.table.verticalHeader().setDefaultSectionSize(22)
+        self.table.verticalHeader().hide()
+        self.all_models, self._hint = outlined(QCheckBox("All models")), plain_label(faint=True, wrap=True)
+        self.all_models.setToolTip("A column for every open model, not only those on screen")
+        self.buttons = {}
+        for title, tip, act in (
+            ("Unpin", "Remove the selected rows", self._unpin),
+            ("Save…", "Save the variants, to open later", files.save_variants),
+            ("Export…", "Save the table as CSV", self.export),
+        ):
+            self.buttons[title] = QPushButton(title)
+            self.buttons[title].setToolTip(tip)
+            self.buttons[title].clicked.connect(act)
+        side = column(self.all_models, *self.buttons.values(), spacing=3)
+        side.addStretch()
+        self.setLayout(row(column((self.table, 1), self._hint), side, margin=4))
+        self.all_models.clicked.connect(self._pins.show_all_models)
+        self.table.cellClicked.connect(self._open)
+        self._pins.changed.connect(self._show)
+        self._show()
+
+    def sizeHint(self) -> QSize:
+        return QSize(900, 185)
+
+    def export(self) -> None:
+        self._files.export("variants", self._pins.export, ["csv"])
+
+    def _unpin(self) -> None:
+        self._pins.unpin({index.row() for index in self.table.selectedIndexes()})
+
+    def _open(self, line: int) -> None:
+        tree = self._pins.trees[line]
+        self._session.editor.open(Draft(tree, tree.root))
+
+    def _show(self) -> None:
+        pins, table = self._pins, self.table
+        hint = pins.results.problem if pins.trees else "Edit a sentence and press Pin to keep each variant here."
+        self._hint.setText(hint)
+        self._hint.setVisible(bool(hint))
+        for button in self.buttons.values():
+            button.setEnabled(bool(pins.trees))
+        table.setRowCount(len(pins.trees))
+        table.setColumnCount(1 + len(pins.entries))
+        table.setHorizontalHeaderLabels(["Variant", *(entry.name for entry in pins.entries)])
+        for line, tree in enumerate(pins.trees):
+            text = QTableWidgetItem(tree.short_phrase(tree.root, 40))
+            text.setToolTip(tooltip(text.text()))
+            table.setItem(line, 0, text)
+            for place in range(len(pins.entries)):
+                shares = pins.results.value[place][line] if pins.results.value else None
+                table.setItem(line, 1 + place, QTableWidgetItem() if shares is None else _cell(shares))
+
+
+def _cell(shares: Vector) -> QTableWidgetItem:
+    cell = QTableWidgetItem(f"{sentiment_of(shares):+.2f}".replace("-", "−"))
+    cell.setData(_SHARES, shares.tolist())
+    cell.setToolTip(
+        tooltip("\n".join(f"{name}: {share:.0%}" for name, share in zip(class_names(len(shares)), shares, strict=True)))
+    )
+    return cell

@@ -1,0 +1,78 @@
+"""Alternatives to the selected phrase, each a click from being swapped in."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QColor, QIcon, QPixmap
+from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+
+from ...engine import edits
+from ..drawing.marks import sized_font
+from ..drawing.palette import class_colour
+from ..state.session import Session
+from .appearance import Appearance
+from .widgets import column, plain_label, ticker, tooltip
+
+
+class SwapPanel(QWidget):
+    def __init__(self, session: Session, appearance: Appearance) -> None:
+        super().__init__()
+        self._session, self._explainer, self._appearance = session, session.explainer, appearance
+        self._edits: list[Callable[[], None] | None] = []  # for each row
+        self._shown: object = None
+        self.list = QTreeWidget(columnCount=2)
+        self.list.setRootIsDecorated(False)
+        self.list.setHeaderHidden(True)
+        self.list.header().setStretchLastSection(False)
+        self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.list.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+        self.list.setIconSize(QSize(10, 10))
+        hint = plain_label("Select a node, then click a row to swap it in.", faint=True, wrap=True)
+        self.setLayout(column((self.list, 1), hint, margin=6))
+        self._timer = ticker(self, 200, self._show)
+        self.list.itemClicked.connect(self._swap_in)
+        self._explainer.changed.connect(self._show)
+        session.focus.changed.connect(self._show)
+
+    def _swap_in(self, item: QTreeWidgetItem) -> None:
+        if edit := self._edits[self.list.indexOfTopLevelItem(item)]:
+            edit()
+
+    def _show(self) -> None:
+        explainer, editor, tree = self._explainer, self._session.editor, self._session.focus.tree
+        swaps, neighbours, model = explainer.swaps, explainer.neighbours, self._session.focus.active.model
+        indexing = explainer.wanted and not (explainer.index.value or explainer.index.problem)
+        (self._timer.start if indexing else self._timer.stop)()
+        shown = (id(swaps.value), swaps.problem, id(neighbours.value), indexing and explainer.indexed, tree)
+        if not (explainer.wanted and tree and model) or shown == self._shown:
+            return
+        self._shown, self._edits = shown, []
+        self.list.clear()
+        self._heading("Swaps that move the root most", "shift")
+        for leaf, word, shift in swaps.value or ():
+            act = partial(editor.graft, edits.word(word), leaf)
+            self._row(f"{tree.phrase(leaf)} → {word}", f"{shift:+.2f}".replace("-", "−"), act)
+        if swaps.value is None:
+            self._row(swaps.problem or "Trying words…")
+        self._heading("Nearest in the treebank", "cosine")
+        for phrase, similarity, label in neighbours.value or ():
+            swatch = QPixmap(10, 10)
+            swatch.fill(QColor(class_colour(self._appearance.theme, label, model.classes)))
+            self._row(phrase.text, f"{similarity:.2f}", partial(editor.graft, phrase)).setIcon(0, QIcon(swatch))
+        if neighbours.value is None:
+            reading = f"Reading the treebank, {explainer.indexed:.0%}…" if indexing else "Searching…"
+            self._row(explainer.index.problem or neighbours.problem or reading)
+
+    def _row(self, text: str, figure: str = "", edit: Callable[[], None] | None = None) -> QTreeWidgetItem:
+        item = QTreeWidgetItem(self.list, [text, figure])
+        item.setToolTip(0, tooltip(text))
+        if edit is None:
+            item.setFlags(Qt.ItemFlag.NoItemFlags)
+        self._edits.append(edit)
+        return item
+
+    def _heading(self, title: str, figure: str) -> None:
+        item = self._row(title, figure)
+        item.setFont(0, sized_font(11, bold=True))
+        item.setForeground(0, QColor(self._appearance.theme.ink))

@@ -1,0 +1,74 @@
+"""The words and phrases of a treebank whose vectors lie nearest to a node's."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...kernels.graph import Floats
+from ..editing.edits import subtree
+from ..models.model import Model
+from ..treebank.trees import Tree, Treebank
+
+LONGEST_PHRASE = 8
+MOST_NODES = 500_000  # of a treebank's, from its start; the Stanford treebank has 442,629
+_NODES_AT_ONCE = 30_000
+_HASH_BASE = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Neighbour(NamedTuple):
+    phrase: Tree
+    similarity: float  # the cosine
+    label: int  # the model's class for it
+
+
+class PhraseIndex:
+    """Every distinct phrase of up to LONGEST_PHRASE words. `progress` cancels by raising."""
+
+    def __init__(
+        self, model: Model, treebank: Treebank, progress: Callable[[float], None] = lambda share: None
+    ) -> None:
+        self.model, self.treebank = model, treebank
+        trees = treebank[: int(np.searchsorted(treebank.starts, MOST_NODES, "right")) - 1]
+        nodes = _distinct_phrases(trees)
+        phrases = self._phrases = trees.subtrees(nodes)
+        self._is_word = np.diff(phrases.starts) == 1
+        self._directions = np.empty((len(phrases), model.program.stages[-1].values[0].width), np.float32)
+        done = 0
+        for part in phrases.batches(_NODES_AT_ONCE):
+            progress(done / len(phrases))
+            self._directions[done : done + len(part)] = _unit(model.root_vectors(part, device="cpu"))
+            done += len(part)
+
+    def nearest(self, tree: Tree, node: int | None = None, most: int = 6) -> list[Neighbour]:
+        """So many words, then so many longer phrases, each nearest first. The phrase itself is left out."""
+        phrase = subtree(tree, tree.root if node is None else node)
+        similarities = np.einsum("ij,j->i", self._directions, _unit(self.model.root_vectors(phrase, device="cpu"))[0])
+        found: list[tuple[Tree, float]] = []
+        for kind in (self._is_word, ~self._is_word):
+            places = np.flatnonzero(kind)
+            if len(places) > most:
+                places = places[np.argpartition(-similarities[places], most)[: most + 1]]
+            near = [(self._phrases[place], float(similarities[place])) for place in places.tolist()]
+            others = [pair for pair in near if pair[0].text.lower() != phrase.text.lower()]
+            found += sorted(others, key=lambda pair: -pair[1])[:most]
+        labels = self.model.predict_roots([other for other, _ in found], device="cpu").argmax(axis=1).tolist()
+        return [Neighbour(other, similarity, label) for (other, similarity), label in zip(found, labels, strict=True)]
+
+
+def _unit(vectors: Floats) -> Floats:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-30)  # type: ignore[no-any-return]
+
+
+def _distinct_phrases(trees: Treebank) -> NDArray[np.intp]:
+    """The first node with each sequence of words, whatever their case."""
+    numbers: dict[str, int] = {}
+    folded = np.array([numbers.setdefault(text.lower(), len(numbers) + 1) for text in trees.lexicon], np.uint64)
+    words, (starts, ends) = folded[trees.words[trees.words >= 0]], trees.spans()
+    short = np.flatnonzero(ends - starts <= LONGEST_PHRASE)
+    hashes = np.zeros(len(short), np.uint64)
+    for offset in range(LONGEST_PHRASE):
+        inside = starts[short] + offset < ends[short]
+        hashes[inside] = hashes[inside] * _HASH_BASE + words[starts[short[inside]] + offset]
+    return short[np.sort(np.unique(hashes, return_index=True)[1])]

@@ -1,0 +1,1 @@
+"""Changing trees, and keeping variants of them."""

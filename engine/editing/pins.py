@@ -1,0 +1,58 @@
+"""Pinned variants of a sentence, in a file of their own and as a table."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from ...kernels.graph import Floats
+from ..errors import InputError
+from ..models.predictions import sentiment_of
+from ..storage import PathLike, as_text_cell, write_atomically
+from ..treebank.brackets import MAX_CLASSES, format_tree
+from ..treebank.sources import parse_trees, read_text
+from ..treebank.trees import Tree
+
+FORMAT_VERSION = 1
+SUFFIX = ".variants"
+MOST_VARIANTS = 1000
+
+
+def save_variants(trees: Iterable[Tree], path: PathLike) -> None:
+    content = {"format": "variants", "version": FORMAT_VERSION, "trees": [format_tree(tree) for tree in trees]}
+    write_atomically(path, json.dumps(content, ensure_ascii=False, indent=1).encode())
+
+
+def load_variants(path: PathLike) -> list[Tree]:
+    try:
+        with Path(path).open("rb") as file:
+            content = json.loads(read_text(file, str(path), "utf-8"))
+        if content["format"] != "variants":
+            raise KeyError("variants")
+        if content["version"] > FORMAT_VERSION:
+            raise InputError(f"{path}: written by a newer Sentree (format {content['version']}); upgrade to open it")
+        if len(content["trees"]) > MOST_VARIANTS:
+            raise InputError(f"{path}: it has more than the limit of {MOST_VARIANTS:,} variants")
+        text = "\n".join(content["trees"])
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}, line {error.lineno}: not a file of variants, or cut short: {error.msg}") from error
+    except (KeyError, TypeError, RecursionError) as error:
+        raise InputError(f"{path}: not a file of Sentree variants") from error
+    return list(parse_trees(text, classes=MAX_CLASSES, source=f"{path}'s trees")) if text else []
+
+
+def export_variants(trees: Sequence[Tree], probabilities: Mapping[str, Floats], path: PathLike) -> None:
+    """A CSV row for each variant and model. `probabilities` has each model's, with a row for each variant."""
+    text, classes = io.StringIO(), max((shares.shape[1] for shares in probabilities.values()), default=0)
+    table = csv.writer(text)
+    table.writerow(["variant", "model", "label", "sentiment", *(f"p{label}" for label in range(classes)), "tree"])
+    for place, tree in enumerate(trees):
+        for model, rows in probabilities.items():
+            shares = [f"{share:.4f}" for share in rows[place]] + [""] * (classes - rows.shape[1])
+            figures = [rows[place].argmax(), f"{sentiment_of(rows[place]):.4f}", *shares]
+            table.writerow([as_text_cell(tree.text), as_text_cell(model), *figures, format_tree(tree)])
+    # Without the mark at the start, Excel reads UTF-8 as the system's old code page.
+    write_atomically(path, text.getvalue().encode("utf-8-sig"))

@@ -1,0 +1,1 @@
+"""From ordinary text to trees: tokenising, and the parser."""

@@ -1,0 +1,84 @@
+"""Turns tokens into binary trees, by CKY over the scorer's span probabilities."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from functools import cache
+from importlib.resources import files
+from itertools import groupby
+
+import numpy as np
+
+from ...kernels.devices import open_executor
+from ...kernels.executor import Bank
+from ...kernels.graph import Floats
+from ..errors import InputError
+from ..models.vocabulary import Vocabulary
+from ..storage import PathLike
+from ..tensor_files import halved, opened, weights_for, write_file
+from ..treebank.trees import Tree
+from .cky import best_spans
+from .scorer import SpanScorer
+
+MOST_TOKENS = 400  # in a sentence; the work grows as the cube of its length
+_SPANS_AT_ONCE = 100_000
+
+
+def check_length(tokens: Sequence[str]) -> None:
+    if len(tokens) > MOST_TOKENS:
+        raise InputError(f"a sentence of {len(tokens):,} words is past the parser's limit of {MOST_TOKENS}")
+
+
+class Parser:
+    def __init__(self, scorer: SpanScorer, weights: Mapping[str, Floats]) -> None:
+        self.scorer, self.weights = scorer, weights
+        # Kept open, so that a keystroke need not load the weights. With one thread it has nothing to close.
+        self._executor, self._lock = open_executor(scorer.program, "cpu", threads=1), threading.Lock()
+        self._executor.write(Bank.WEIGHTS, weights)
+
+    def parse(self, sentences: Sequence[Sequence[str]]) -> list[Tree]:
+        """Unlabelled trees, in order."""
+        for tokens in sentences:
+            check_length(tokens)
+        trees: dict[int, Tree] = {}
+        shortest_first = sorted(range(len(sentences)), key=lambda index: len(sentences[index]))
+        for length, group in groupby(shortest_first, key=lambda index: len(sentences[index])):
+            indices, most = list(group), max(1, _SPANS_AT_ONCE // length**2)
+            for first in range(0, len(indices), most):
+                some = indices[first : first + most]
+                trees |= zip(some, self._parse_alike([sentences[index] for index in some]), strict=True)
+        return [trees[index] for index in range(len(sentences))]
+
+    def save(self, path: PathLike) -> None:
+        description = {"words": self.scorer.words.words, "endings": self.scorer.endings.words}
+        write_file(path, "parser", description, halved(self.weights))
+
+    def _parse_alike(self, sentences: Sequence[Sequence[str]]) -> list[Tree]:
+        """Sentences of one length. Adding up probabilities picks the tree with the most right phrases, on average."""
+        if len(sentences[0]) <= 2:
+            return [Tree.from_spans(tokens, ()) for tokens in sentences]
+        graph = self.scorer.graph(sentences)
+        with self._lock:
+            chances = self._executor.infer(graph)[:, 1]
+        found = best_spans(np.reshape(chances, (len(sentences), -1)), len(sentences[0]))
+        return [Tree.from_spans(tokens, spans) for tokens, spans in zip(sentences, found, strict=True)]
+
+
+def load_parser(path: PathLike) -> Parser:
+    with opened(path, "parser") as (description, tensors):
+        scorer = SpanScorer(Vocabulary(description["words"]), Vocabulary(description["endings"]))
+        weights = weights_for(scorer.program, tensors)
+    return Parser(scorer, weights)
+
+
+@cache
+def bundled_parser() -> Parser:
+    return load_parser(str(files("sentree.resources") / "parser.safetensors"))
+
+
+def bracket_f1(found: Sequence[Tree], gold: Sequence[Tree]) -> float:
+    """In percent, without one-word and whole-sentence spans. Binary trees make precision and recall equal."""
+    right = total = 0
+    for ours, theirs in zip(found, gold, strict=True):
+        phrases = {(start, end) for start, end in theirs.spans[:-1] if end - start > 1}
+        right, total = right + len(phrases.intersection(ours.spans)), total + len(phrases)
+    return 100 * right / max(total, 1)

@@ -1,0 +1,93 @@
+"""The parser's network: a stacked BiLSTM reads the sentence, and each span is scored from its two ends."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...kernels.graph import NOWHERE, Graph, GraphBuilder, starts_of
+from ...kernels.program import Ops, Program, Value
+from ..models.architecture import WORD_TABLE
+from ..models.architectures import settings_for
+from ..models.cells.lstm import LSTM
+from ..models.chains import Spans, add_lanes, both_ways
+from ..models.settings import Settings
+from ..models.vocabulary import Vocabulary
+from .cky import candidate_spans
+
+WORD_WIDTH, _ENDING_WIDTH, _SHAPE_WIDTH = 96, 24, 8
+_UNITS, _LAYERS, _SPAN_WIDTH = 128, 2, 128
+_SHAPES = (r"[a-z]+", r"[A-Z][a-z]+", r"[A-Z.]+", r".*\w-\w.*", r".*\d.*", r"\W+")  # and a last for all else
+_DROPOUT, _WORD_DROPOUT = 0.3, 0.3
+
+
+def ending(token: str) -> str:
+    return token.lower()[-3:]
+
+
+@lru_cache(maxsize=50_000)
+def _shape(token: str) -> int:
+    return next((number for number, shape in enumerate(_SHAPES) if re.fullmatch(shape, token)), len(_SHAPES))
+
+
+@dataclass(frozen=True, eq=False)
+class SpanScorer:
+    words: Vocabulary
+    endings: Vocabulary
+
+    @cached_property
+    def settings(self) -> Settings:
+        embed = WORD_WIDTH + _ENDING_WIDTH + _SHAPE_WIDTH
+        return settings_for("lstm", dim=_UNITS, embed=embed, layers=_LAYERS, bidirectional=True, cell_dropout=_DROPOUT)
+
+    @cached_property
+    def program(self) -> Program:
+        def token(ops: Ops) -> Value:
+            spelling = ops.concat(ops.gather(1, _ENDING_WIDTH), ops.gather(2, _SHAPE_WIDTH))
+            return ops.dropout(ops.concat(ops.gather(0, WORD_WIDTH), spelling), _WORD_DROPOUT)
+
+        def gap(ops: Ops) -> tuple[Value, ...]:
+            """Between two words: what has been read from either side, as the start of a span and as its end."""
+            around = ops.dropout(both_ways(ops, self.settings), _DROPOUT)
+            return tuple(ops.affine(around, _SPAN_WIDTH, f"W_{role}", f"b_{role}") for role in ("start", "end"))
+
+        def span(ops: Ops) -> Value:
+            start, end = ops.gather(0, _SPAN_WIDTH), ops.gather(1, _SPAN_WIDTH, part=1)
+            features = ops.relu(ops.add(ops.add(start, end), ops.multiply(start, end)))
+            return ops.softmax_loss(ops.affine(features, 2, "W_span", "b_span"))
+
+        return Program.record(
+            {
+                "word": lambda ops: ops.lookup(WORD_TABLE, len(self.words), WORD_WIDTH),
+                "ending": lambda ops: ops.lookup("endings", len(self.endings), _ENDING_WIDTH),
+                "shape": lambda ops: ops.lookup("shapes", len(_SHAPES) + 1, _SHAPE_WIDTH),
+                "token": token,
+                **LSTM.lane_cells(self.settings),
+                "gap": gap,
+                "span": span,
+            }
+        )
+
+    def graph(self, sentences: Sequence[Sequence[str]], targets: ArrayLike = -1, forget: ArrayLike = 0.0) -> Graph:
+        """Its outputs are each candidate span's chances of not being a phrase, and of being one."""
+        tokens, lengths = [token for sentence in sentences for token in sentence], [len(one) for one in sentences]
+        starts, builder = starts_of(lengths), GraphBuilder()
+        features = (
+            builder.add(starts, symbol=[self.words.row(token) for token in tokens], forget=forget),
+            builder.add(starts, symbol=[self.endings.row(ending(token)) for token in tokens], forget=forget),
+            builder.add(starts, symbol=[_shape(token) for token in tokens]),
+        )
+        readings = add_lanes(builder, self.settings, Spans.whole(starts), builder.add(starts, *features), apart=True)
+        gap_starts = starts_of(np.add(lengths, 1))
+        gap_before = np.arange(len(tokens)) + np.repeat(np.arange(len(lengths)), lengths)
+        sides = np.full((2, gap_starts[-1]), NOWHERE)
+        for side, reading, gaps in zip(sides, readings, (gap_before + 1, gap_before), strict=True):
+            side[gaps[reading.words]] = reading.rows
+        firsts = builder.add(gap_starts, *sides)[gap_starts[:-1]]
+        by_length = {length: np.array(candidate_spans(length), np.int32) for length in set(lengths)}
+        ends = [by_length[length] + first for length, first in zip(lengths, firsts.tolist(), strict=True)]
+        builder.add(starts_of([pair.shape[1] for pair in ends]), *np.concatenate(ends, axis=1), symbol=targets)
+        return builder.build()

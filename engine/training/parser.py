@@ -1,0 +1,84 @@
+"""Trains the parser on a treebank's brackets. Its sentiment labels play no part."""
+
+from collections import Counter
+from collections.abc import Callable
+
+import numpy as np
+
+from ...kernels.graph import Ints
+from ..errors import InputError
+from ..models.architecture import WORD_TABLE, usual_weights
+from ..models.settings import check_setting
+from ..models.vocabulary import Vocabulary, count_words
+from ..text.cky import candidate_spans
+from ..text.parser import MOST_TOKENS, Parser, bracket_f1
+from ..text.scorer import WORD_WIDTH, SpanScorer, ending
+from ..treebank.trees import Tree, Treebank
+from ..vectors.pretrained import load_vectors
+from .fitting import Progress, fit
+from .plan import split_off_dev
+
+EPOCHS = 30
+_RATE, _WORD_RATE = 0.003, 0.0
+_FORGETFULNESS = 0.5  # as for the sentiment models
+
+
+def train_parser(
+    data: Treebank,
+    *,
+    vectors: str | None = None,
+    epochs: int = EPOCHS,
+    seed: int = 0,
+    device: str = "auto",
+    threads: int | None = None,
+    progress: Progress = lambda share: None,
+    report: Callable[[int, float], None] = lambda epoch, f1: None,
+) -> Parser:
+    """Returns the epoch with the best bracket F1 on dev. Only training words, and common ones, get vectors."""
+    for name, value in {"epochs": epochs, "seed": seed, "threads": threads or 1}.items():
+        check_setting(name, value)
+    train, dev, _ = split_off_dev(data, None)
+    trees, held = ([tree for tree in part if 2 < len(tree.tokens) <= MOST_TOKENS] for part in (train, dev))
+    if not trees:
+        raise InputError(f"{data.source}: no tree has from 3 to {MOST_TOKENS} words, so there is nothing to learn from")
+    counts, words = count_words(train), Vocabulary().grown(train)
+    pretrained = load_vectors(vectors, counts.keys(), lambda share: None) if vectors else None
+    words = Vocabulary(dict.fromkeys([*words.words, *(pretrained.words if pretrained else ())]))
+    endings = [text for text, kinds in Counter(map(ending, counts)).most_common() if kinds > 2]
+    scorer, rng = SpanScorer(words, Vocabulary([*Vocabulary().words, *endings])), np.random.default_rng(seed)
+    weights = {
+        one.name: usual_weights(one, rng, scorer.settings).astype(np.float32) for one in scorer.program.parameters
+    }
+    if pretrained:
+        weights[WORD_TABLE][[words.row(word) for word in pretrained.words]] = pretrained.fitted(WORD_WIDTH)
+    seen = np.array([counts[token.lower()] for tree in trees for token in tree.tokens])
+    targets = np.concatenate([_phrases(tree) for tree in trees])
+    graph = scorer.graph([tree.tokens for tree in trees], targets, _FORGETFULNESS / (_FORGETFULNESS + seen))
+    epochs_done = fit(
+        scorer.program,
+        weights,
+        graph,
+        rate=_RATE,
+        factors={WORD_TABLE: _WORD_RATE},
+        epochs=epochs,
+        batch=32,
+        seed=seed,
+        device=device,
+        threads=threads,
+        progress=progress,
+    )
+    best, best_f1 = Parser(scorer, weights), -1.0
+    for epoch, learned in enumerate(epochs_done, 1):
+        parser = Parser(scorer, learned)
+        f1 = bracket_f1(parser.parse([tree.tokens for tree in held]), held)
+        report(epoch, f1)
+        if f1 >= best_f1:
+            best, best_f1 = parser, f1
+    return best
+
+
+def _phrases(tree: Tree) -> Ints:
+    """1 for each candidate span that is one of the tree's phrases, and 0 for the rest."""
+    chart = np.zeros((len(tree.tokens) + 1,) * 2, np.int32)
+    chart[tuple(zip(*tree.spans, strict=True))] = 1
+    return chart[candidate_spans(len(tree.tokens))]
