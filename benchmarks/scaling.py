@@ -27,7 +27,8 @@ def repeated(folder, times, scratch):
     return copy
 
 
-def measure(arguments):
+def run_command(arguments):
+    """Seconds, and peak megabytes."""
     began = time.perf_counter()
     sentree = Path(sys.executable).with_name("sentree")
     process = subprocess.Popen([sentree, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
@@ -35,7 +36,11 @@ def measure(arguments):
     if status:
         raise SystemExit(f"sentree {' '.join(arguments)} failed")
     megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return f"{time.perf_counter() - began:.1f} s, {megabytes:.0f} MB"
+    return time.perf_counter() - began, megabytes
+
+
+def measure(arguments):
+    return "{:.1f} s, {:.0f} MB".format(*run_command(arguments))
 
 
 def main():

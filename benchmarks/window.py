@@ -1,4 +1,4 @@
-"""The real window at 1366×768: start-up, smoothness while training, and a list of over 100,000 trees.
+"""The real window at 1366×768: start-up, smoothness while training, typing, and a list of over 100,000 trees.
 
 xvfb-run -a -s "-screen 0 1366x768x24" python benchmarks/window.py TREEBANK_FOLDER
 """
@@ -27,13 +27,14 @@ class Probe:
         from sentree.app.window.launch import open_window
         from sentree.app.window.tree_view import TreeView
 
-        self.paints, self.ticks, paint = [], [], TreeView.paintEvent
+        self.paints, self.painted, self.ticks, paint = [], None, [], TreeView.paintEvent
 
         def noted_paint(view, event):
             paint(view, event)
-            focus = view._focus
-            if focus.tree and (not self.paints or self.paints[-1][1] is not focus.main.inspection):
-                self.paints.append((time.time(), focus.main.inspection))
+            found = view.lens.inspection
+            if view.picture() and (not self.paints or self.paints[-1][1] != (found and id(found))):
+                self.paints.append((time.time(), found and id(found)))
+                self.painted = found
 
         TreeView.paintEvent = noted_paint
         self.window = open_window(parse_arguments([path]))
@@ -92,6 +93,40 @@ def training(probe, _launched):
     print(f"\n  peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
 
 
+def typing(probe, _launched):
+    """From each keystroke at the end of a 30-word sentence to the tree repainted with its prediction."""
+    from PySide6.QtTest import QTest
+
+    probe.until(lambda: probe.session.focus.main.inspection)
+    probe.wait(3)
+    session, box = probe.session, probe.window.sentence_bar.box
+    texts = [text for text in session.sentences.corpus.texts if text.count(" ") == 29][:12]
+
+    def p95():
+        times = []
+        for text in texts:
+            probe.window.sentence_bar.begin()
+            box.insert(text.rstrip(" .") + " ")
+            probe.wait(0.1)
+            for length, key in enumerate("really", 1):
+                began = time.time()
+                QTest.keyClick(box, key)
+                probe.until(lambda length=length: probe.painted and probe.painted.tree.tokens[-1] == "really"[:length])
+                times.append(
+                    next(at for at, shown in probe.paints if at > began and shown == id(probe.painted)) - began
+                )
+                probe.wait(0.03)
+        return f"{1000 * sorted(times)[len(times) * 95 // 100]:.0f} ms"
+
+    for entry in list(session.shelf.entries):
+        session.shelf.choose(entry)
+        print(f"{entry.name} {p95()}; ", end="")
+    session.training.choices["epochs"] = 1000
+    session.train()
+    probe.wait(1)
+    print(f"while training {p95()}")
+
+
 def long_list(probe, launched):
     probe.until(lambda: probe.session.focus.main.inspection)
     panel, times = probe.window.sentence_list, []
@@ -108,7 +143,9 @@ def long_list(probe, launched):
 def main():
     if sys.argv[1] == "--scene":
         probe = Probe(sys.argv[3])
-        {"start_up": start_up, "training": training, "long_list": long_list}[sys.argv[2]](probe, float(sys.argv[4]))
+        {"start_up": start_up, "training": training, "typing": typing, "long_list": long_list}[sys.argv[2]](
+            probe, float(sys.argv[4])
+        )
         probe.session.close()
         return
     from scaling import repeated
@@ -120,6 +157,7 @@ def main():
             ("Launch, sample", "start_up", "sample"),
             ("Launch, treebank", "start_up", sys.argv[1]),
             ("Training", "training", sys.argv[1]),
+            ("Keystroke to tree, p95", "typing", sys.argv[1]),
             ("Ten times the treebank", "long_list", repeated(sys.argv[1], 10, scratch)),
         ):
             print(f"{title}: ", end="", flush=True)

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
 from ...engine.analysis.change import Change, Move
 from ...engine.treebank.scales import class_signs
-from .marks import draw_node, sized_font
+from .marks import draw_node, signed, sized_font
 from .palette import Theme, class_colour
 
 _MOST_LABELLED = 40
@@ -19,18 +19,19 @@ def draw_moves(
     moves: Mapping[int, Move],
     centre: Callable[[int], QPointF],
     radius: float,
-    right: float,
+    view: QRectF,
     theme: Theme,
 ) -> None:
     """Beside each of `moves`: its old class if that differed, and its shift."""
     classes, font = change.before.probabilities.shape[1], sized_font(min(max(radius * 0.8, 9), 12), bold=True)
     metrics, flip = QFontMetricsF(font), change.flip
     for node, move in list(moves.items())[-_MOST_LABELLED:]:
-        text = f"{move.shift:+.2f}".replace("-", "−") + " flips" * (node == flip)
+        text = signed(move.shift) + " flips" * (node == flip)
         height, was = metrics.height() + 2, move.before != move.after
         size = (metrics.horizontalAdvance(text) + 8 + was * height, height)
         box = QRectF(centre(node).x() + 0.5 * radius, centre(node).y() - 0.8 * radius - height, *size)
-        box.moveRight(min(box.right(), right - 1))
+        box.moveRight(min(box.right(), view.right() - 1))
+        box.moveTop(max(box.top(), view.top() + 1))
         painter.setPen(QPen(QColor(theme.accent), 1))
         painter.setBrush(QColor(theme.accent if node == flip else theme.paper))
         painter.drawRoundedRect(box, height / 2, height / 2)

@@ -68,7 +68,7 @@ class TreePicture:
             if scene.change:
                 shown = set(nodes)
                 moves = {node: move for node, move in scene.change.moves.items() if node in shown}
-                draw_moves(painter, scene.change, moves, self.centre, radius, view.right(), theme)
+                draw_moves(painter, scene.change, moves, self.centre, radius, view, theme)
 
     def _in_view(self, view: QRectF) -> tuple[list[int], list[int]]:
         """The nodes to draw, and those whose edge to their parent is to be drawn."""

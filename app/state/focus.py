@@ -103,7 +103,8 @@ class Focus:
             return LossChoice()
         classes, scope = lens.model.classes, "root" if self.as_chain and _is_recurrent(lens) else self.scope
         has_gold = default_loss(classes, self.tree, self.gold_classes).node == "all"
-        if scope == "all" and has_gold:
+        # An edit leaves its whole path without labels, so their loss would send no gradient along it.
+        if scope == "all" and has_gold and not (self.draft and self.draft.before):
             return LossChoice()
         node = self.selected if scope == "selected" else self.tree.root
         if self.aim is not None and self.aim < classes:

@@ -27,7 +27,7 @@ class ToolBar(QToolBar):
         for box in (self.model, self.compared):
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.compared.setToolTip("A second model to show beside the first")
-        self.colouring = QComboBox(minimumContentsLength=13)
+        self.colouring = QComboBox(minimumContentsLength=18)
         self.colouring.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.colouring.view().setMinimumWidth(
             self.fontMetrics().horizontalAdvance(max(COLOURINGS.values(), key=len)) + 30

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 from ...engine.analysis.states import Vector
 from ...engine.models.predictions import sentiment_of
 from ...engine.treebank.scales import class_names
+from ..drawing.marks import signed
 from ..drawing.palette import class_colour
 from ..state.focus import Draft
 from ..state.session import Session
@@ -107,7 +108,7 @@ class PinTable(QWidget):
 
 
 def _cell(shares: Vector) -> QTableWidgetItem:
-    cell = QTableWidgetItem(f"{sentiment_of(shares):+.2f}".replace("-", "−"))
+    cell = QTableWidgetItem(signed(float(sentiment_of(shares))))
     cell.setData(_SHARES, shares.tolist())
     cell.setToolTip(
         tooltip("\n".join(f"{name}: {share:.0%}" for name, share in zip(class_names(len(shares)), shares, strict=True)))

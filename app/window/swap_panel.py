@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QIcon, QPixmap
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from ...engine import edits
-from ..drawing.marks import sized_font
+from ..drawing.marks import signed, sized_font
 from ..drawing.palette import class_colour
 from ..state.session import Session
 from .appearance import Appearance
@@ -52,7 +52,7 @@ class SwapPanel(QWidget):
         self._heading("Swaps that move the root most", "shift")
         for leaf, word, shift in swaps.value or ():
             act = partial(editor.graft, edits.word(word), leaf)
-            self._row(f"{tree.phrase(leaf)} → {word}", f"{shift:+.2f}".replace("-", "−"), act)
+            self._row(f"{tree.phrase(leaf)} → {word}", signed(shift), act)
         if swaps.value is None:
             self._row(swaps.problem or "Trying words…")
         self._heading("Nearest in the treebank", "cosine")
@@ -66,6 +66,7 @@ class SwapPanel(QWidget):
 
     def _row(self, text: str, figure: str = "", edit: Callable[[], None] | None = None) -> QTreeWidgetItem:
         item = QTreeWidgetItem(self.list, [text, figure])
+        item.setSizeHint(0, QSize(0, 22))
         item.setToolTip(0, tooltip(text))
         if edit is None:
             item.setFlags(Qt.ItemFlag.NoItemFlags)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLineEdit, QSizePolicy, QToolButton, QWidget
 
 from ...engine.text.sentences import MOST_CHARACTERS
 from ...engine.treebank.scales import class_names
-from ..drawing.marks import sized_font
+from ..drawing.marks import signed, sized_font
 from ..state.editor import Editor, Place
 from ..state.session import Session
 from .widgets import column, plain_label, row, tooltip
@@ -98,7 +98,7 @@ class SentenceBar(QWidget):
             return
         elif change := inspection.change:
             before, names = change.before, class_names(inspection.probabilities.shape[1])
-            shift = f"{inspection.sentiment[-1] - before.sentiment[-1]:+.2f}".replace("-", "−")
+            shift = signed(inspection.sentiment[-1] - before.sentiment[-1])
             was = before.tree.short_phrase(before.tree.root, 30)
             text = f"{names[before.label].capitalize()} → {names[inspection.label]} ({shift}). Before: “{was}”"
         if text != self.remark.text():
