@@ -38,7 +38,7 @@ def main():
     seen = Vocabulary().grown(treebank.split("train"))
     unseen = (test.words >= 0) & (seen.encode(test) == UNKNOWN)
     print(
-        f"| Model | Root, gold trees | Root, raw text | {unseen.sum():,} unseen words: one vector | spelling | as bundled |"
+        f"| Model | Root, gold trees | Root, raw text | {unseen.sum():,} unseen: one vector | spelling | as bundled |"
     )
     print("|---" * 6 + "|")
     for name in ("rntn", "treelstm", "lstm"):

@@ -90,7 +90,10 @@ def _train(parser: ArgumentParser) -> None:
     parser.add_argument("--arch", choices=ARCHITECTURES, help="the kind of network (default: rntn)")
     parser.add_argument("--from", dest="start", metavar="MODEL", help="train this model further")
     parser.add_argument(
-        "--vectors", metavar="SOURCE", help="pretrained words: a GloVe or word2vec text file, or hf:NAME"
+        "--vectors",
+        action="append",
+        metavar="SOURCE",
+        help="a GloVe or word2vec text file, or hf:NAME; may be repeated",
     )
     parser.add_argument("--fix-vectors", dest="word_rate", action="store_const", const=0.0, help="--word-rate 0")
     parser.add_argument("--extra", metavar="FILE", help="more trees to train on, beside DATA's")

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
 
 from ...engine import (
     Model,
@@ -24,11 +23,12 @@ from ...engine.tensor_files import SUFFIX
 from ...engine.training.checkpoints import Summary
 from ...engine.treebank.download import treebank_path
 from ..drawing.colouring import Scene
+from .chores import Chores, Progress
 from .editor import Editor
 from .events import Event
 from .explainer import Explainer
 from .focus import Draft, Focus
-from .jobs import CancelledError, Jobs
+from .jobs import Jobs
 from .lens import Lens
 from .notices import Notice, Notices
 from .overlay import Overlay
@@ -36,8 +36,6 @@ from .pins import Pins
 from .sentences import Corpus, Sentences
 from .shelf import Entry, Shelf
 from .training import Training
-
-Result = TypeVar("Result")
 
 
 class Session:
@@ -47,8 +45,9 @@ class Session:
         self.changed: Event[[]] = Event()
         self.became_ready: Event[[]] = Event()
         self.jobs, self.notices, self.shelf = Jobs(self.failed.emit, wake), Notices(), Shelf()
+        self.chores = Chores(self.jobs, self.notices, self.failed.emit)
         self.sentences, self.focus = Sentences(self.jobs), Focus(self.jobs)
-        self.training = Training(self.jobs, self.shelf, self.notices, self.failed.emit)
+        self.training = Training(self.chores, self.shelf, self.notices, self.failed.emit)
         self.overlay = Overlay(self.jobs, self.shelf, self.training, self.focus)
         self.ready = False  # whether the kernels are loaded; until then, only gold labels show
         self.device: Device | None = None
@@ -129,16 +128,16 @@ class Session:
     def get_treebank(self) -> None:
         """Downloads the Stanford treebank unless it is here, and opens it."""
 
-        def work(progress: Callable[[float], None]) -> Path:
+        def work(progress: Progress) -> Path:
             return download_treebank(progress=progress)
 
-        self._long_job("Downloading the treebank…", work, lambda _: self.open_treebank("sst"))
+        self.chores.start("Downloading the treebank…", work, lambda _: self.open_treebank("sst"))
 
     def add_spelling(self) -> None:
         if (entry := self.shelf.current) is None:
             return
         model, device = entry.model, self.training.device
-        self._long_job(
+        self.chores.start(
             "Fitting a spelling model…",
             lambda progress: add_spelling(model, device=device, progress=progress),
             lambda spelled: self.shelf.add(Entry(f"{entry.name}, with spelling", spelled, unsaved=True)),
@@ -188,43 +187,34 @@ class Session:
     def evaluate(self, model: Model, done: Callable[[dict[str, Scores]], object]) -> None:
         treebank, device = self.sentences.corpus.treebank, self.training.device
 
-        def work() -> dict[str, Scores]:
-            parts = {name: treebank.split(name) for name in treebank.splits} or {"all trees": treebank}
-            return {name: evaluate(model, trees, device=device) for name, trees in parts.items()}
+        def work(progress: Progress) -> dict[str, Scores]:
+            parts, scores = {name: treebank.split(name) for name in treebank.splits} or {"all trees": treebank}, {}
+            for name, trees in parts.items():
+                progress(treebank.splits.get(name, range(0)).start / len(treebank))
+                scores[name] = evaluate(model, trees, device=device)
+            return scores
 
-        self.jobs.submit("evaluate", work, done)
+        self.chores.start("Evaluating…", work, done)
+
+    def aim(self) -> None:
+        """Points the trees and the list at the weights that the user is looking at."""
+        if not self.ready:
+            return
+        sides = zip((self.shelf.current, self.shelf.compared), (self.focus.main, self.focus.other), strict=True)
+        for (entry, lens), marks in zip(sides, (self.sentences.main, self.sentences.other), strict=True):
+            model, live = self.training.shown_model(entry) if entry else None, self.training.live_run(entry)
+            self.focus.look_through(lens, model, live)
+            # A list that has to be worked out in full cannot keep up with a run.
+            if not (live and self.sentences.only_disagreements):
+                marks.use(model)
+        for follower in (self.overlay, self.explainer, self.pins):
+            follower.refresh()
 
     def close(self) -> None:
         self._closing.set()
         self.training.stop(wait=True)
+        self.chores.cancel_all()
         self.jobs.close()
-
-    def _long_job(
-        self, title: str, work: Callable[[Callable[[float], None]], Result], done: Callable[[Result], object]
-    ) -> None:
-        """Runs `work` behind a notice with its progress and a Cancel button."""
-        share, cancelled = [0.0], threading.Event()
-
-        def progress(reached: float) -> None:
-            share[0] = reached
-            if cancelled.is_set() or self._closing.is_set():
-                raise CancelledError
-
-        def cancel() -> None:
-            cancelled.set()
-            self.jobs.cancel(title)
-            self.notices.withdraw(title)
-
-        def ending_with(report: Callable[[Any], object]) -> Callable[[Any], None]:
-            def end(outcome: object) -> None:
-                self.notices.withdraw(title)
-                report(outcome)
-
-            return end
-
-        if not self.jobs.pending(title):
-            self.notices.post(title, Notice(title, "Cancel", cancel, lambda: share[0] or None))
-            self.jobs.submit(title, lambda: work(progress), ending_with(done), ending_with(self.failed.emit))
 
     def _load_kernels(self) -> None:
         first_time = not kernels_compiled()
@@ -247,20 +237,6 @@ class Session:
             text = "Compiling for this processor, once. Gold labels are shown until predictions are ready."
             self.notices.post("compile", Notice(text, progress=lambda: None))
         self.jobs.submit("kernels", work, done)
-
-    def aim(self) -> None:
-        """Points the trees and the list at the weights that the user is looking at."""
-        if not self.ready:
-            return
-        sides = zip((self.shelf.current, self.shelf.compared), (self.focus.main, self.focus.other), strict=True)
-        for (entry, lens), marks in zip(sides, (self.sentences.main, self.sentences.other), strict=True):
-            model, live = self.training.shown_model(entry) if entry else None, self.training.live_run(entry)
-            self.focus.look_through(lens, model, live)
-            # A list that has to be worked out in full cannot keep up with a run.
-            if not (live and self.sentences.only_disagreements):
-                marks.use(model)
-        for follower in (self.overlay, self.explainer, self.pins):
-            follower.refresh()
 
 
 def _model_name(path: str) -> str:

@@ -2,7 +2,6 @@
 
 import math
 import secrets
-import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -16,12 +15,13 @@ from ...engine.training.history import Curves
 from ...engine.training.plan import Plan
 from ...engine.training.run import Snapshot, State
 from ...engine.training.timeline import Frame, Timeline
+from .chores import Chores, Progress
 from .events import Event
-from .jobs import CancelledError, Jobs
 from .notices import Notice, Notices
 from .shelf import Entry, Shelf
 
 PACES = (1, 2, 5, 10, 20, 50, 100, 200, 500, math.inf)  # batches a second
+_PREPARING = "Preparing the words and trees…"
 _SHORT_RUN = 1000  # steps; at full speed such a run would be over before it is seen
 _SHORT_RUN_SECONDS = 5
 
@@ -39,8 +39,10 @@ class RunFigures(NamedTuple):
 
 
 class Training:
-    def __init__(self, jobs: Jobs, shelf: Shelf, notices: Notices, failed: Callable[[BaseException], object]) -> None:
-        self._jobs, self._shelf, self._notices, self._failed = jobs, shelf, notices, failed
+    def __init__(
+        self, chores: Chores, shelf: Shelf, notices: Notices, failed: Callable[[BaseException], object]
+    ) -> None:
+        self._chores, self._shelf, self._notices, self._failed = chores, shelf, notices, failed
         self.choices: dict[str, Any] = {}  # settings for the next run, where they differ from the defaults
         self.vectors = ""  # the source of its word vectors, if they are pretrained
         self.device = "auto"
@@ -52,14 +54,13 @@ class Training:
         self.active = self.diverged = False
         self._pace_chosen = False
         self._runs = 0
-        self._cancel_reading: Callable[[], None] = lambda: None
         self.started: Event[[]] = Event()
         self.changed: Event[[]] = Event()
         self.advanced: Event[[TrainingRun, Snapshot]] = Event()
 
     @property
     def busy(self) -> bool:
-        return self.active or self._jobs.pending("plan")
+        return self.active or self._chores.running(_PREPARING)
 
     @property
     def paused(self) -> bool:
@@ -87,30 +88,19 @@ class Training:
 
     def start(self, treebank: Treebank, start: Model | None = None, one_step: bool = False) -> None:
         choices, vectors = dict(self.choices), None if start else self.vectors
-        share, cancelled = [0.0], threading.Event()
-        self._cancel_reading = cancelled.set
-
-        def progress(done: float) -> None:
-            share[0] = done
-            if cancelled.is_set():
-                raise CancelledError
-
-        if vectors and not self.busy:
-            reading = Notice("Reading word vectors…", "Cancel", self.stop, lambda: share[0] or None)
-            self._notices.post("vectors", reading)
         self._prepare(
-            lambda: make_plan(treebank, None, start, vectors, progress, **choices),
+            lambda progress: make_plan(treebank, None, start, vectors, progress, **choices),
             lambda plan: self._begin(plan, runs_folder() / f"{secrets.token_hex(8)}{SUFFIX}", one_step=one_step),
         )
 
     def start_example(self, name: str, treebank: Treebank, choices: Mapping[str, Any], pace: float) -> None:
         """A run that is too quick to need a checkpoint, or its model saving."""
         self._prepare(
-            lambda: make_plan(treebank, **choices), lambda plan: self._begin(plan, None, example=name, pace=pace)
+            lambda _: make_plan(treebank, **choices), lambda plan: self._begin(plan, None, example=name, pace=pace)
         )
 
     def resume_from(self, checkpoint: Path, treebank: Treebank) -> None:
-        self._prepare(lambda: resumed_plan(checkpoint, treebank), lambda plan: self._begin(plan, checkpoint, True))
+        self._prepare(lambda _: resumed_plan(checkpoint, treebank), lambda plan: self._begin(plan, checkpoint, True))
 
     def resumable(self) -> list[Summary]:
         """Interrupted runs, newest first."""
@@ -147,9 +137,7 @@ class Training:
             self.run.pause()
 
     def stop(self, wait: bool = False) -> None:
-        self._jobs.cancel("plan")
-        self._cancel_reading()
-        self._notices.withdraw("vectors")
+        self._chores.cancel(_PREPARING)
         if self.run and self.active:
             self.run.stop()
             if wait:
@@ -180,14 +168,9 @@ class Training:
                 entry.unsaved = True
                 self._shelf.changed.emit()
 
-    def _prepare(self, plan: Callable[[], Plan], begin: Callable[[Plan], None]) -> None:
-        def failed(error: BaseException) -> None:
-            self._notices.withdraw("vectors")
-            self.changed.emit()
-            self._failed(error)
-
+    def _prepare(self, plan: Callable[[Progress], Plan], begin: Callable[[Plan], None]) -> None:
         if not self.busy:
-            self._jobs.submit("plan", plan, begin, failed)
+            self._chores.start(_PREPARING, plan, begin, ended=self.changed.emit)
             self.changed.emit()
 
     def _begin(
@@ -218,7 +201,7 @@ class Training:
         self._runs += not example
         self.entry = Entry(example or f"Run {self._runs}: {plan.start.title}", plan.start, disposable=bool(example))
         self.snapshot, self.rewound, self.active, self.diverged = None, None, True, False
-        for topic in ("training", "resume", "vectors"):
+        for topic in ("training", "resume"):
             self._notices.withdraw(topic)
         if plan.notes:
             self._notices.post("training", Notice(" ".join(plan.notes)))

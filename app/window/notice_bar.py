@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QProgressBar, QPushButton, QToolButton, QWidget
 
-from ..state.notices import Notices
+from ..state.notices import Notice, Notices
 from .widgets import plain_label, row, ticker
 
 
@@ -10,6 +10,8 @@ class NoticeBar(QWidget):
     def __init__(self, notices: Notices) -> None:
         super().__init__()
         self._notices = notices
+        self._shown: Notice | None = None
+        self._waited_for: Notice | None = None
         self.text, self.button = plain_label(wrap=True), QPushButton()
         self._progress = QProgressBar(textVisible=False)
         self._progress.setFixedSize(120, 8)
@@ -17,14 +19,20 @@ class NoticeBar(QWidget):
         self._dismiss.setText("✕")
         self._dismiss.setToolTip("Dismiss")
         self.setLayout(row((self.text, 1), self._progress, self.button, self._dismiss, margin=6))
-        self._timer = ticker(self, 100, self._show)
-        self.button.clicked.connect(lambda: notices.current and notices.current.act())
+        self._timer = ticker(self, 200, self._show)
+        self.button.clicked.connect(lambda: self._shown and self._shown.act())
         self._dismiss.clicked.connect(notices.dismiss)
         notices.changed.connect(self._show)
         self.hide()
 
     def _show(self) -> None:
         notice = self._notices.current
+        # Most work ends within a tick, and a bar that came and went would make the tree jump.
+        if notice and notice.progress and notice is not self._waited_for:
+            self._waited_for = notice
+            self._timer.start()
+            return
+        self._shown = notice
         self.setVisible(notice is not None)
         self._timer.stop()
         if notice is None:

@@ -18,10 +18,10 @@ from ..models.settings import Settings
 from ..models.vocabulary import Vocabulary
 from .cky import candidate_spans
 
-WORD_WIDTH, _ENDING_WIDTH, _SHAPE_WIDTH = 96, 24, 8
-_UNITS, _LAYERS, _SPAN_WIDTH = 128, 2, 128
+WORD_WIDTH, _ENDING_WIDTH, _SHAPE_WIDTH = 128, 24, 8
+_UNITS, _LAYERS, _SPAN_WIDTH = 128, 3, 128
 _SHAPES = (r"[a-z]+", r"[A-Z][a-z]+", r"[A-Z.]+", r".*\w-\w.*", r".*\d.*", r"\W+")  # and a last for all else
-_DROPOUT, _WORD_DROPOUT = 0.3, 0.3
+_DROPOUT = 0.25
 
 
 def ending(token: str) -> str:
@@ -47,7 +47,7 @@ class SpanScorer:
     def program(self) -> Program:
         def token(ops: Ops) -> Value:
             spelling = ops.concat(ops.gather(1, _ENDING_WIDTH), ops.gather(2, _SHAPE_WIDTH))
-            return ops.dropout(ops.concat(ops.gather(0, WORD_WIDTH), spelling), _WORD_DROPOUT)
+            return ops.dropout(ops.concat(ops.gather(0, WORD_WIDTH), spelling), _DROPOUT)
 
         def gap(ops: Ops) -> tuple[Value, ...]:
             """Between two words: what has been read from either side, as the start of a span and as its end."""

@@ -11,6 +11,7 @@ from ..models.model import Model
 from ..storage import PathLike, check_writable
 from ..treebank.sources import read_treebank
 from ..treebank.trees import Tree, Treebank
+from ..vectors.pretrained import Sources
 from .checkpoints import SUFFIX, identity, resumed_plan, summarise
 from .plan import Plan, make_plan
 from .run import Snapshot, TrainingRun
@@ -26,7 +27,7 @@ def train(
     *,
     out: PathLike | None = None,
     start: Model | PathLike | None = None,
-    vectors: PathLike | None = None,
+    vectors: Sources | None = None,
     extra: PathLike | Iterable[Tree] | None = None,
     spelling: bool = False,
     compact: bool = False,

@@ -16,11 +16,10 @@ from ..text.scorer import WORD_WIDTH, SpanScorer, ending
 from ..treebank.trees import Tree, Treebank
 from ..vectors.pretrained import load_vectors
 from .fitting import Progress, fit
-from .plan import split_off_dev
+from .plan import chance_to_forget, split_off_dev
 
 EPOCHS = 30
-_RATE, _WORD_RATE = 0.003, 0.0
-_FORGETFULNESS = 0.5  # as for the sentiment models
+_RATE = 0.005
 
 
 def train_parser(
@@ -50,16 +49,17 @@ def train_parser(
         one.name: usual_weights(one, rng, scorer.settings).astype(np.float32) for one in scorer.program.parameters
     }
     if pretrained:
+        # They stay fixed: tuned, they let the network learn the training trees by heart.
         weights[WORD_TABLE][[words.row(word) for word in pretrained.words]] = pretrained.fitted(WORD_WIDTH)
     seen = np.array([counts[token.lower()] for tree in trees for token in tree.tokens])
     targets = np.concatenate([_phrases(tree) for tree in trees])
-    graph = scorer.graph([tree.tokens for tree in trees], targets, _FORGETFULNESS / (_FORGETFULNESS + seen))
+    graph = scorer.graph([tree.tokens for tree in trees], targets, chance_to_forget(seen))
     epochs_done = fit(
         scorer.program,
         weights,
         graph,
         rate=_RATE,
-        factors={WORD_TABLE: _WORD_RATE},
+        factors={WORD_TABLE: 0 if pretrained else 1},
         epochs=epochs,
         batch=32,
         seed=seed,

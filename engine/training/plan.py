@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..analysis.metrics import Scores, always_neutral
 from ..errors import InputError
@@ -14,13 +15,11 @@ from ..models.architectures import settings_for
 from ..models.model import Model
 from ..models.settings import Settings
 from ..models.vocabulary import count_words
-from ..storage import PathLike
 from ..treebank.trees import UNLABELLED, Treebank
-from ..vectors.pretrained import load_vectors
+from ..vectors.pretrained import Sources, load_vectors
 from .first_model import continued_model, fresh_model
 
 HELD_OUT_SHARE = 10  # one tree in this many
-_FORGETFULNESS = 0.5  # a word seen n times is trained as the unknown word with the chance this / (this + n)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,14 +49,22 @@ class Plan:
         weights = np.ones(len(self.train.labels), np.float32)
         weights[self.train.roots] = self.settings.root_weight
         symbols = self.start.vocabulary.encode(self.train)
-        return Lesson(self.train.labels, weights, (_FORGETFULNESS / (_FORGETFULNESS + np.bincount(symbols)))[symbols])
+        return Lesson(
+            self.train.labels, weights, chance_to_forget(np.bincount(symbols), bool(self.start.vectors))[symbols]
+        )
+
+
+def chance_to_forget(counts: NDArray[np.int64], pretrained: bool = False) -> NDArray[np.float64]:
+    """How often a word seen so many times stands in for the unknown word. Pretrained vectors leave fewer unknown."""
+    forgetfulness = 0.1 if pretrained else 0.5
+    return forgetfulness / (forgetfulness + counts)
 
 
 def make_plan(
     data: Treebank,
     dev: Treebank | None = None,
     start: Model | None = None,
-    vectors: PathLike | None = None,
+    vectors: Sources | None = None,
     progress: Callable[[float], None] = lambda share: None,
     extra: Treebank | None = None,
     **choices: Any,
@@ -75,7 +82,7 @@ def make_plan(
         settings_for(pretrained=True, **choices)  # a slip in these should not have to wait for a long read
         # Dev and test words are looked up too, which stands in for keeping the source's whole table.
         pretrained = load_vectors(
-            str(vectors), count_words(data).keys() | count_words(train).keys() | count_words(dev).keys(), progress
+            vectors, count_words(data).keys() | count_words(train).keys() | count_words(dev).keys(), progress
         )
         notes += (pretrained.coverage(count_words(train)),)
     model = continued_model(start, train, choices) if start else fresh_model(train, choices, pretrained)

@@ -1,7 +1,8 @@
 """Turns any source of word vectors into a table of one size and scale, and says how much of a treebank it covers."""
 
+import os
 from collections import Counter
-from collections.abc import Callable, Set
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,12 +10,15 @@ import numpy as np
 
 from ...kernels.graph import Floats
 from ..errors import InputError
+from ..storage import PathLike
 from .hugging_face import read_token_table
 from .text_files import read_vector_file
 
 HUB_PREFIX = "hf:"
 COMMON_WORDS = 20_000  # of a source's first entries, which are its commonest, kept for text not yet seen
 SPREAD = 0.4  # the root mean square of a table's entries, so that one set of defaults suits every source
+
+Sources = PathLike | Sequence[PathLike]
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +50,28 @@ class Pretrained:
         )
 
 
-def load_vectors(source: str, wanted: Set[str], progress: Callable[[float], None]) -> Pretrained:
+def load_vectors(sources: Sources, wanted: Set[str], progress: Callable[[float], None]) -> Pretrained:
+    """Several sources are laid side by side, at one scale. A word that one of them lacks is average in that part."""
+    parts = [
+        _load_one(str(one), wanted, progress)
+        for one in ([sources] if isinstance(sources, str | os.PathLike) else sources)
+    ]
+    if len(parts) == 1:
+        return parts[0]
+    in_all = set(parts[0].words).intersection(*(part.words for part in parts))
+    words = [
+        word
+        for word in dict.fromkeys(word for part in parts for word in part.words)
+        if word in wanted or word in in_all
+    ]
+    tables = []
+    for part in parts:
+        rows = {word: row for row, word in enumerate(part.words)}
+        tables.append(np.pad(part.fitted(part.width), ((0, 1), (0, 0)))[[rows.get(word, -1) for word in words]])
+    return Pretrained(" + ".join(part.name for part in parts), tuple(words), np.hstack(tables))
+
+
+def _load_one(source: str, wanted: Set[str], progress: Callable[[float], None]) -> Pretrained:
     if source.startswith(HUB_PREFIX):
         model = source.removeprefix(HUB_PREFIX)
         name = HUB_PREFIX + (Path(model).name if Path(model).is_dir() else model)

@@ -36,11 +36,11 @@ def test_first_launch_shows_the_sample_in_predicted_colours(window, sample, qtbo
     qtbot.waitUntil(lambda: window.session.sentences.main.labels[:20].tolist() == predicted.root_labels[:20].tolist())
 
 
-def test_gold_colours_show_while_compiling_and_closing_cancels_it(launch, monkeypatch, sample):
+def test_gold_colours_show_while_compiling_and_closing_cancels_it(launch, monkeypatch, sample, qtbot):
     monkeypatch.setattr(session_module, "kernels_compiled", lambda: False)
     monkeypatch.setattr(session_module, "compile_aside", lambda cancelled: cancelled.wait())
     window = launch(ready=False)
-    assert "Compiling" in window.notice_bar.text.text()
+    qtbot.waitUntil(lambda: "Compiling" in window.notice_bar.text.text())
     assert colour_of(window, sample[0].root) == class_colour(LIGHT, sample[0].labels[-1], 5)
     assert not window.menus.by_title["Train"].isEnabled()
 

@@ -65,6 +65,14 @@ def test_vectors_set_the_width_report_coverage_and_can_stay_fixed(tmp_path):
         make_plan(parse_trees("(2 zzz)"), **options)
 
 
+def test_several_sources_are_laid_side_by_side(tmp_path):
+    (tmp_path / "one.txt").write_text("good 1\nbad -1\nrare 0\n")
+    (tmp_path / "two.txt").write_text("bad 10 10\ngood 30 30\n")
+    both = load_vectors([tmp_path / "one.txt", tmp_path / "two.txt"], {"good", "rare"}, lambda share: None)
+    assert (both.name, both.words) == ("one.txt + two.txt", ("good", "bad", "rare"))
+    assert np.sign(both.table).tolist() == [[1, 1, 1], [-1, -1, -1], [0, 0, 0]]
+
+
 def test_a_hugging_face_folder_gives_each_word_the_mean_of_its_pieces(tmp_path):
     pieces = ["[UNK]", "good", "##ness", "fine"]
     marker = {"id": 0, "content": "[UNK]", "special": True, "normalized": False}
