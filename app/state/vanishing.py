@@ -46,7 +46,7 @@ SCENES = (
     ),
     Scene(
         "LSTM",
-        {"arch": "lstm", "clip": 15},
+        {"arch": "lstm", "gain": 1, "clip": 15, "root_weight": 2},
         "An LSTM's memory is added to, not multiplied by a matrix, and forget gates decide how much is kept. Its "
         "gradient reaches the first word without exploding. Click a step to see its gates.",
     ),

@@ -31,10 +31,10 @@ _USUAL: dict[str, Any] = {
     "batch": 25,
     "optimizer": "adagrad",
     "word_rate": 1.0,
-    "l2": 0.003,
+    "l2": 0.0,
     "clip": 50.0,
-    "dropout": 0.5,
-    "cell_dropout": 0.25,
+    "dropout": 0.45,
+    "cell_dropout": 0.15,
     "root_weight": 2.0,
     "seed": 0,
 }

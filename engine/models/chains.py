@@ -4,8 +4,8 @@ A lane is one layer in one direction. It has two stages: one that multiplies its
 first layer only once for each word, and one that takes the steps.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -21,6 +21,7 @@ from .settings import Settings
 
 MOST_STEPS = 50_000  # words in all the phrases of one tree; no tree of 300 words has more
 _PREVIOUS, _INPUT = 0, 1
+_GATED_DEFAULTS = {"dropout": 0.4, "cell_dropout": 0.12, "gain": 0.3, "root_weight": 3.0}
 
 
 class Lane(NamedTuple):
@@ -124,6 +125,8 @@ class RecurrentNetwork(Architecture):
     step: Callable[[Ops, Step], Value | tuple[Value, ...]]
     options: tuple[str, ...] = ("layers", "bidirectional", "gain")
     initial: Initialiser = recurrent_weights
+    defaults: Mapping[str, Any] = field(default_factory=lambda: _GATED_DEFAULTS)
+    pretrained_defaults: Mapping[str, Any] = field(default_factory=lambda: {"word_rate": 0.3})
 
     def lane_cells(self, settings: Settings) -> dict[str, Cell]:
         """The stages that read a sequence of vectors of the size `settings.embed`."""

@@ -42,7 +42,7 @@ def test_gradients_vanish_explode_or_hold_as_the_recurrent_weights_decide(sample
     assert kept_over_twenty_steps(arch="rnn", gain=0.5) < 1e-4
     assert kept_over_twenty_steps(arch="rnn", gain=4) > 100
     assert 0.2 < kept_over_twenty_steps(arch="rnn", activation="relu", init="identity") <= 1
-    assert 0.01 < kept_over_twenty_steps(arch="lstm") < 10
+    assert 0.01 < kept_over_twenty_steps(arch="lstm", gain=1) < 10
 
 
 def test_a_recurrent_network_reads_300_words_and_refuses_5000(sample):

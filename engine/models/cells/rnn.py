@@ -14,6 +14,7 @@ RNN = RecurrentNetwork(
     title="RNN",
     gates="h",
     step=_step,
+    defaults={},
     options=("layers", "bidirectional", "activation", "init", "gain"),
     # AdaGrad's first step moves every weight by the whole rate, which in U is enough to make ReLU states explode.
     learning_rates={"adagrad": 0.03},

@@ -20,6 +20,8 @@ def _cell(ops: Ops, x: Value, settings: Settings, weights: str, sides: dict[str,
 
 TREE_LSTM = TreeNetwork(
     title="Tree-LSTM",
+    defaults={"root_weight": 1.0},
+    pretrained_defaults={"epochs": 14, "word_rate": 0.3},
     word=lambda ops, vector, settings: _cell(ops, vector, settings, "W", {}),
     phrase=lambda ops, settings: _cell(ops, children(ops, settings.dim), settings, "U", {"left": LEFT, "right": RIGHT}),
 )
