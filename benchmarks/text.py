@@ -29,29 +29,14 @@ def knowing_only(model, words):
     return replace(model, vocabulary=vocabulary, weights={**model.weights, "L": table})
 
 
-def main():
-    treebank = read_treebank(sys.argv[1])
-    test = treebank.split(sys.argv[2] if len(sys.argv) > 2 else "test")
-    trees, texts = list(test), [as_written(tree) for tree in test]
-    print(f"Bracket F1: {bracket_f1(bundled_parser().parse([tree.tokens for tree in trees]), trees):.2f}\n")
+def word_figures(predictions, chosen):
+    gold = predictions.trees.labels[chosen]
+    loss = -np.log(predictions.probabilities[chosen, gold]).mean()
+    return f"{100 * np.mean(predictions.labels[chosen] == gold):.1f}%, loss {loss:.3f}"
 
-    seen = Vocabulary().grown(treebank.split("train"))
-    unseen = (test.words >= 0) & (seen.encode(test) == UNKNOWN)
-    print(
-        f"| Model | Root, gold trees | Root, raw text | {unseen.sum():,} unseen: one vector | spelling | as bundled |"
-    )
-    print("|---" * 6 + "|")
-    for name in ("rntn", "treelstm", "lstm"):
-        model = load_model(name)
-        spelled = knowing_only(model, set(seen.words[1:]))
-        roots = [model.predict(given).root_labels == test.labels[test.roots] for given in (test, texts)]
-        words = [
-            (one.predict(test).labels == test.labels)[unseen]
-            for one in (replace(spelled, spelling=None), spelled, model)
-        ]
-        print(f"| {name} | {' | '.join(f'{100 * np.mean(right):.1f}' for right in roots + words)} |")
 
-    print("\n| `sentree predict`, start-up included | Lines/s | Peak MB |\n|---|---|---|")
+def throughput(texts):
+    print("| `sentree predict`, start-up included | Lines/s | Peak MB |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         for name, form, times in (
             ("rntn", "jsonl", 5),
@@ -64,6 +49,27 @@ def main():
             seconds, megabytes = run_command(["predict", str(path), "--model", name, "--format", form])
             lines = times * len(texts)
             print(f"| {name}, {form}, {lines:,} lines | {lines / seconds:,.0f} | {megabytes:.0f} |", flush=True)
+
+
+def main():
+    treebank = read_treebank(sys.argv[1])
+    test = treebank.split(sys.argv[2] if len(sys.argv) > 2 else "test")
+    trees, texts = list(test), [as_written(tree) for tree in test]
+    throughput(texts)  # first, since a child's peak memory starts from its parent's
+    print(f"\nBracket F1: {bracket_f1(bundled_parser().parse([tree.tokens for tree in trees]), trees):.2f}\n")
+
+    seen = Vocabulary().grown(treebank.split("train"))
+    unseen = (test.words >= 0) & (seen.encode(test) == UNKNOWN)
+    print(
+        f"| Model | Root, gold trees | Root, raw text | {unseen.sum():,} unseen: one vector | spelling | as bundled |"
+    )
+    print("|---" * 6 + "|")
+    for name in ("rntn", "treelstm", "lstm"):
+        model = load_model(name)
+        spelled = knowing_only(model, set(seen.words[1:]))
+        roots = [model.predict(given).root_labels == test.labels[test.roots] for given in (test, texts)]
+        words = [word_figures(one.predict(test), unseen) for one in (replace(spelled, spelling=None), spelled, model)]
+        print(f"| {name} | {' | '.join([*(f'{100 * right.mean():.1f}' for right in roots), *words])} |")
 
 
 if __name__ == "__main__":

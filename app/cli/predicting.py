@@ -18,7 +18,7 @@ from ...engine.treebank.sources import is_collection, join_lines, locate, read_l
 from .console import prepare, read_trees
 from .formats import FORMATS, Result
 
-_LINES_AT_ONCE = 1000
+_LINES_AT_ONCE = 2000
 _NODES_AT_ONCE = 50_000
 
 

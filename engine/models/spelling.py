@@ -13,7 +13,7 @@ from .cells.lstm import LSTM
 from .chains import Spans, add_lanes, both_ways
 
 TARGETS = "targets"
-READER = settings_for("lstm", dim=64, embed=32, bidirectional=True, cell_dropout=0.1)
+READER = settings_for("lstm", dim=64, embed=32, bidirectional=True, cell_dropout=0.35)
 _LONGEST_WORD = 40
 _HIDDEN = 128
 

@@ -9,7 +9,7 @@ from itertools import groupby
 import numpy as np
 
 from ...kernels.devices import open_executor
-from ...kernels.executor import Bank
+from ...kernels.executor import Bank, Executor
 from ...kernels.graph import Floats
 from ..errors import InputError
 from ..models.vocabulary import Vocabulary
@@ -20,6 +20,7 @@ from .cky import best_spans
 from .scorer import SpanScorer
 
 MOST_TOKENS = 400  # in a sentence; the work grows as the cube of its length
+_ENOUGH_FOR_THREADS = 100
 _SPANS_AT_ONCE = 100_000
 
 
@@ -32,33 +33,42 @@ class Parser:
     def __init__(self, scorer: SpanScorer, weights: Mapping[str, Floats]) -> None:
         self.scorer, self.weights = scorer, weights
         # Kept open, so that a keystroke need not load the weights. With one thread it has nothing to close.
-        self._executor, self._lock = open_executor(scorer.program, "cpu", threads=1), threading.Lock()
-        self._executor.write(Bank.WEIGHTS, weights)
+        self._executor, self._lock = self._open(threads=1), threading.Lock()
 
     def parse(self, sentences: Sequence[Sequence[str]]) -> list[Tree]:
         """Unlabelled trees, in order."""
         for tokens in sentences:
             check_length(tokens)
+        if len(sentences) < _ENOUGH_FOR_THREADS:
+            with self._lock:
+                return self._parse_on(self._executor, sentences)
+        with self._open(threads=None) as executor:
+            return self._parse_on(executor, sentences)
+
+    def save(self, path: PathLike) -> None:
+        description = {"words": self.scorer.words.words, "endings": self.scorer.endings.words}
+        write_file(path, "parser", description, halved(self.weights))
+
+    def _open(self, threads: int | None) -> Executor:
+        executor = open_executor(self.scorer.program, "cpu", threads)
+        executor.write(Bank.WEIGHTS, self.weights)
+        return executor
+
+    def _parse_on(self, executor: Executor, sentences: Sequence[Sequence[str]]) -> list[Tree]:
         trees: dict[int, Tree] = {}
         shortest_first = sorted(range(len(sentences)), key=lambda index: len(sentences[index]))
         for length, group in groupby(shortest_first, key=lambda index: len(sentences[index])):
             indices, most = list(group), max(1, _SPANS_AT_ONCE // length**2)
             for first in range(0, len(indices), most):
                 some = indices[first : first + most]
-                trees |= zip(some, self._parse_alike([sentences[index] for index in some]), strict=True)
+                trees |= zip(some, self._parse_alike(executor, [sentences[index] for index in some]), strict=True)
         return [trees[index] for index in range(len(sentences))]
 
-    def save(self, path: PathLike) -> None:
-        description = {"words": self.scorer.words.words, "endings": self.scorer.endings.words}
-        write_file(path, "parser", description, halved(self.weights))
-
-    def _parse_alike(self, sentences: Sequence[Sequence[str]]) -> list[Tree]:
+    def _parse_alike(self, executor: Executor, sentences: Sequence[Sequence[str]]) -> list[Tree]:
         """Sentences of one length. Adding up probabilities picks the tree with the most right phrases, on average."""
         if len(sentences[0]) <= 2:
             return [Tree.from_spans(tokens, ()) for tokens in sentences]
-        graph = self.scorer.graph(sentences)
-        with self._lock:
-            chances = self._executor.infer(graph)[:, 1]
+        chances = executor.infer(self.scorer.graph(sentences))[:, 1]
         found = best_spans(np.reshape(chances, (len(sentences), -1)), len(sentences[0]))
         return [Tree.from_spans(tokens, spans) for tokens, spans in zip(sentences, found, strict=True)]
 

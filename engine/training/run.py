@@ -157,7 +157,7 @@ class TrainingRun:
         self._publish(trainer)
 
     def _obey(self, trainer: Trainer) -> bool:
-        """Carries out commands until a step is due. Returns whether there is something to show before that step."""
+        """Carries out commands until a step is due. Returns whether there were any, to show their effect first."""
         idle = CHECKPOINT_SECONDS if self._state is State.PAUSED else max(0.0, self._next_step_at - time.monotonic())
         try:
             self._commands.get(timeout=idle)(trainer)
@@ -165,7 +165,7 @@ class TrainingRun:
             return False
         while not self._commands.empty() and self._state is not State.STOPPED and not trainer.finished:
             self._commands.get()(trainer)
-        return idle > 0 or trainer.finished
+        return True
 
     def _burst(self, trainer: Trainer) -> None:
         speed = self._recent_steps / self._recent_seconds if self._recent_seconds else 0.0

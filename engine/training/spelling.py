@@ -5,13 +5,20 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...kernels.graph import Floats
+from ..analysis.contributions import sentiment_gradients
+from ..editing.edits import word
 from ..models.architecture import WORD_TABLE, usual_weights
 from ..models.model import Model
 from ..models.spelling import READER, TARGETS, Spelling, spelling_graph, spelling_program
+from ..models.vocabulary import UNKNOWN
 from .fitting import Progress, fit
 
-EPOCHS = 20
+EPOCHS = 40
 _MOST_LETTERS = 200
+_WORDS_SAMPLED = 5000
+_EMPHASIS = 3.0
+_TRUST = 0.4
 
 
 def add_spelling(
@@ -24,10 +31,10 @@ def add_spelling(
         spelling_program(alphabet, model.settings.embed, len(words)),
         np.random.default_rng(model.settings.seed),
     )
-    # Fitted at one scale whatever the model's, so that one learning rate suits all.
-    centre, spread = vectors.mean(axis=0), np.float32(vectors.std() or 1)
+    centre, stretch = vectors.mean(axis=0), _stretch(model, vectors)
+    stretch /= ((vectors - centre) @ stretch).std() or 1  # one learning rate then suits every model
     weights = {one.name: usual_weights(one, rng, READER).astype(np.float32) for one in program.parameters}
-    weights |= {TARGETS: (vectors - centre) / spread, "letters": 10 * weights["letters"]}
+    weights |= {TARGETS: (vectors - centre) @ stretch, "letters": 10 * weights["letters"]}
     epochs_done = fit(
         program,
         weights,
@@ -43,5 +50,19 @@ def add_spelling(
     )
     [learned] = deque(epochs_done, maxlen=1)
     del learned[TARGETS]
-    learned |= {"W_vector": learned["W_vector"] * spread, "b_vector": learned["b_vector"] * spread + centre}
+    # A guess is only partly trusted: it is mixed with the unknown word, which stands for how little is known.
+    back, unknown = _TRUST * np.linalg.inv(stretch), model.weights[WORD_TABLE][UNKNOWN]
+    learned["W_vector"] = back @ learned["W_vector"]
+    learned["b_vector"] = back @ learned["b_vector"] + _TRUST * centre + (1 - _TRUST) * unknown
     return replace(model, spelling=Spelling(alphabet, model.settings.embed, learned))
+
+
+def _stretch(model: Model, vectors: Floats) -> Floats:
+    """A symmetric matrix that lengthens the directions in which a word's vector moves its sentiment.
+
+    Most of a vector says other things, and plain squared error would spend the network on those.
+    """
+    slopes = sentiment_gradients(model, word("any"), vectors[:_WORDS_SAMPLED, None])[:, 0].astype(np.float64)
+    spreads, axes = np.linalg.eigh(slopes.T @ slopes)
+    lengths = np.sqrt(1 + _EMPHASIS * len(spreads) * np.maximum(spreads, 0) / (spreads.sum() or 1))
+    return ((axes * lengths) @ axes.T).astype(np.float32)  # type: ignore[no-any-return]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ..models.model import Model
 
 BUDGET_BYTES = 190_000_000
-_MOST_FRAMES = 48
+_MOST_FRAMES = 32
 
 
 class Frame(NamedTuple):
