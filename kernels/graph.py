@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from itertools import zip_longest
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -45,26 +45,17 @@ class Graph:
     def join(cls, *blocks: Block) -> "Graph":
         edges = np.cumsum([0] + [block.starts[-1] for block in blocks])
 
-        def column(entries: list[ArrayLike], out: NDArray[Any]) -> NDArray[Any]:
-            for entry, first, last in zip(entries, edges, edges[1:], strict=False):
-                out[first:last] = entry
-            return out
-
-        def field(name: str, dtype: type) -> NDArray[Any]:
-            return column([getattr(block, name) for block in blocks], np.empty(edges[-1], dtype))
-
-        links = np.empty((max(len(block.links) for block in blocks), edges[-1]), np.int32)
-        for link, out in enumerate(links):
-            column([block.links[link] if link < len(block.links) else NOWHERE for block in blocks], out)
-        return cls(
-            starts=np.array([block.starts + edge for block, edge in zip(blocks, edges, strict=False)], np.int32),
-            stage=field("stage", np.int32),
-            level=field("level", np.int32),
-            links=links,
-            symbol=field("symbol", np.int32),
-            weight=field("weight", np.float32),
-            forget=field("forget", np.float32),
-        )
+        links = max(len(block.links) for block in blocks)
+        # One allocation, since NumPy asks for huge pages for a large one, and page faults are most of the cost.
+        columns = np.empty((5 + links, edges[-1]), np.int32)
+        stage, level, symbol, weight, forget = *columns[:3], *columns[3:5].view(np.float32)
+        for block, first, last in zip(blocks, edges, edges[1:], strict=False):
+            given = (block.stage, block.level, block.symbol, block.weight, block.forget, *block.links)
+            outs = (stage, level, symbol, weight, forget, *columns[5:])
+            for out, entry in zip_longest(outs, given, fillvalue=NOWHERE):
+                out[first:last] = entry  # type: ignore[index]
+        starts = np.array([block.starts + edge for block, edge in zip(blocks, edges, strict=False)], np.int32)
+        return cls(starts, stage, level, columns[5:], symbol, weight, forget)
 
     @property
     def rows(self) -> int:

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .graph import Floats
-from .program import Kind, Parameter, Program, Stage, Value
+from .program import Kind, Parameter, Primitive, Program, Stage, Value
 
 LINE = 16  # floats in a cache line
 BAND_ROWS = 64
@@ -26,7 +26,7 @@ INSTRUCTION = np.dtype(
     + [("amount", np.float32)],
     align=True,
 )
-STAGE = np.dtype([(name, np.int64) for name in ("begin", "end", "stride")], align=True)
+STAGE = np.dtype([(name, np.int64) for name in ("begin", "end", "stride", "state", "shareable")], align=True)
 # Rows first:first + rows of one stored (height, width) matrix: the unit in which dense parameters are updated.
 # `copies` is how many entries of the full parameter each stored number stands for.
 BAND = np.dtype(
@@ -141,7 +141,11 @@ class Layout:
         self.columns: dict[Value, int] = {}
         strides = [self._place_values(stage) for stage in program.stages]
         ends = np.cumsum([len(stage.values) for stage in program.stages]).tolist()
-        self.stages = np.array(list(zip([0, *ends], ends, strides, strict=False)), STAGE)
+        states = [sum(padded(part.width) for part in stage.state) for stage in program.stages]
+        # Without noise, rows of such a stage that have one symbol have one state, which is worth computing only once.
+        primitives = [{value.primitive for value in stage.values} for stage in program.stages]
+        shareable = [Primitive.GATHER not in used and Primitive.AFFINE in used for used in primitives]
+        self.stages = np.array(list(zip([0, *ends], ends, strides, states, shareable, strict=False)), STAGE)
         values = [value for stage in program.stages for value in stage.values]
         self.instructions = np.array([self._encode(value, salt) for salt, value in enumerate(values)], INSTRUCTION)
 

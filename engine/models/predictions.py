@@ -20,6 +20,20 @@ def sentiment_of(probabilities: Floats) -> Floats:
     return probabilities @ class_values(probabilities.shape[-1])
 
 
+def _likeliest(probabilities: Floats) -> NDArray[np.intp]:
+    """As argmax(axis=1), which is slow over many short rows."""
+    columns = np.ascontiguousarray(probabilities.T)
+    best, labels, behind = (
+        columns.max(axis=0),
+        np.zeros(len(probabilities), np.int16),
+        np.ones(len(probabilities), np.bool_),
+    )
+    for column in columns[:-1]:
+        behind &= column < best
+        labels += behind
+    return labels.astype(np.intp)
+
+
 class Prediction:
     def __init__(self, tree: Tree, probabilities: Floats) -> None:
         self.tree = tree
@@ -48,7 +62,7 @@ class Predictions(Sequence[Prediction]):
     def __init__(self, trees: Treebank, probabilities: Floats) -> None:
         self.trees = trees
         self.probabilities = probabilities
-        self.labels: NDArray[np.intp] = probabilities.argmax(axis=1)
+        self.labels = _likeliest(probabilities)
 
     @property
     def root_labels(self) -> NDArray[np.intp]:

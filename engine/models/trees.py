@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...kernels.graph import NOWHERE, Block, Graph, Ints
+from ...kernels.graph import Block, Graph, Ints
 from ...kernels.program import Ops, Program, Value
 from ..treebank.trees import NO_NODE, Treebank
 from .architecture import Architecture, Lesson, classify, word_vector
@@ -38,9 +38,8 @@ class TreeNetwork(Architecture):
 
     def graph(self, settings: Settings, trees: Treebank, symbols: Ints, lesson: Lesson) -> Graph:
         nodes, inner = np.arange(len(symbols), dtype=np.int32), trees.left != NO_NODE
-        # Arithmetic, since words and phrases alternate too irregularly for np.where to be quick.
-        left = inner * (trees.left + trees.first_nodes() - NOWHERE) + NOWHERE
-        right = inner * (nodes - 1 - NOWHERE) + NOWHERE
+        # Arithmetic, since words and phrases alternate too irregularly for np.where to be quick. A word gets -1.
+        left, right = trees.left + inner * trees.first_nodes(), inner * nodes - 1
         return Graph.join(
             Block(trees.starts, inner, trees.heights, (left, right), symbols, forget=lesson.forget),
             Block(trees.starts, _CLASSIFIER_STAGE, links=(nodes,), symbol=lesson.targets, weight=lesson.weights),

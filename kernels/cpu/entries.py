@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ..executor import Bank, StepFigures, UpdateRule
 from ..graph import Floats, Ints
-from .jit import at, entry, inlined, kernel, pointer_to, whole
+from .jit import at, entry, flag, inlined, kernel, pointer_to, whole
 from .memory import Examples, Network, Sums, Totals, Workspace
 from .noise import mix
 from .threads import claim, count, flush_denormals, restore_denormals, wait_for
@@ -59,7 +59,7 @@ def infer(
         first, last = cuts[index], cuts[index + 1]
         for example in range(first, last):
             space.members[worker, example - first] = example
-        walk_up(arrange(network, examples, space, worker, last - first), run)
+        walk_up(arrange(network, examples, space, worker, last - first, flag(True)), run)
         for row in range(starts[first], starts[last]):
             state, out = at(run.values, run.addresses[row]), pointer_to(outputs[row - starts[0]])
             for unit in range(outputs.shape[1]):
@@ -95,7 +95,7 @@ def trace(
     key = whole(mix(mix(noise[0], 1), noise[1])) if noise[0] >= 0 else whole(_QUIET)
     for example in range(len(examples.sizes)):
         space.members[shard, example] = example
-    group = arrange(network, examples, space, shard, len(examples.sizes))
+    group = arrange(network, examples, space, shard, len(examples.sizes), flag(False))
     run = open_pass(network, whole(_WEIGHTS), examples, space, shard, pointer_to(totals.loss), key)
     walk_up(group, run)
     for row in range(len(output_gradients)):
@@ -130,7 +130,7 @@ def _differentiate(
                 space.members[shard, members] = batch[position]
                 members, rows = members + 1, rows + size
             position += 1
-        group = arrange(network, examples, space, shard, members)
+        group = arrange(network, examples, space, shard, members, flag(False))
         walk_up(group, run)
         clear_gradients(group, run)
         walk_down(group, run)

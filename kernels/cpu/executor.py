@@ -16,6 +16,7 @@ from .threads import COUNTER_SPACING
 
 # Larger groups have wider levels; smaller ones keep their records in the second-level cache.
 GROUP_ROWS = 2048
+_SHARING_ROWS = 20_000
 
 
 class CpuExecutor(Executor):
@@ -47,10 +48,14 @@ class CpuExecutor(Executor):
 
     def infer(self, graph: Graph, bank: Bank = Bank.WEIGHTS) -> Floats:
         outputs = np.empty((graph.rows - graph.first_output, self.layout.program.output_width), np.float32)
-        groups = (np.cumsum(graph.sizes) - graph.sizes) // GROUP_ROWS
+        size = GROUP_ROWS
+        if self.layout.stages["shareable"].any():
+            # The larger a group, the more of its words are repeats; but every thread must still get several groups.
+            size = int(np.clip(graph.rows // (4 * self._threads), GROUP_ROWS, _SHARING_ROWS))
+        groups = (np.cumsum(graph.sizes) - graph.sizes) // size
         cuts = np.append(np.flatnonzero(np.diff(groups, prepend=-1)), graph.examples).astype(np.int32)
         workers = min(self._threads, len(cuts) - 1)
-        self._share(entries.infer, workers, Examples.of(graph), self._workspace(graph), int(bank), cuts, outputs)
+        self._share(entries.infer, workers, Examples.of(graph), self._workspace(graph, size), int(bank), cuts, outputs)
         return outputs
 
     def trace(self, graph: Graph, output_gradients: Floats | None = None) -> Trace:
@@ -70,7 +75,7 @@ class CpuExecutor(Executor):
         steps = entries.Steps(largest_first, batch, noise.seed, noise.step, self._tick, GROUP_ROWS)
         self._tick += count
         figures = StepFigures(np.empty(count, np.float32), np.empty((count, len(self.layout.places)), np.float32))
-        space = self._workspace(graph)
+        space = self._workspace(graph, GROUP_ROWS)
         self._share(entries.train, shards, Examples.of(graph), space, self._totals, steps, rule, figures)
         return figures
 
@@ -94,8 +99,8 @@ class CpuExecutor(Executor):
         entries.trace(self._network, examples, space, sums, supplied, seed_and_step, totals is not None)
         return Trace(self.layout, examples.addresses, space.values[0], space.gradients[0])
 
-    def _workspace(self, graph: Graph) -> Workspace:
-        rows = max(self._space_fits[0], min(graph.rows, GROUP_ROWS + int(graph.sizes.max(initial=0))))
+    def _workspace(self, graph: Graph, group_rows: int) -> Workspace:
+        rows = max(self._space_fits[0], min(graph.rows, group_rows + int(graph.sizes.max(initial=0))))
         levels = max(self._space_fits[1], graph.levels)
         if self._space is None or (rows, levels) != self._space_fits:
             self._space, self._space_fits = Workspace.allocate(self.layout, self._threads, rows, levels), (rows, levels)

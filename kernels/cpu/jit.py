@@ -92,3 +92,9 @@ def at(builder: Builder, pointer: Emitted, offset: Emitted) -> Emitted:
 def whole(_builder: Builder, number: Emitted) -> Emitted:
     """A plain 64-bit integer. Numba compiles a kernel anew for each constant and each narrower type it is given."""
     return number
+
+
+@instruction(types.boolean, types.boolean)
+def flag(_builder: Builder, truth: Emitted) -> Emitted:
+    """Likewise, a plain boolean."""
+    return truth

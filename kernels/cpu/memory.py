@@ -62,12 +62,13 @@ class Workspace(NamedTuple):
     members: Ints  # the group's examples
     rows: Ints  # the group's rows, sorted by stage and level
     ends: Ints  # where each (stage, level) ends among them
+    latest: Ints  # a hash table of the last row seen with each symbol
     scratch: Floats
     zeros: Floats
 
     @classmethod
     def allocate(cls, layout: Layout, shards: int, rows: int, levels: int) -> "Workspace":
-        floats = rows * int(layout.stages["stride"].max()) + LINE
+        floats = (rows + CHUNK) * int(layout.stages["stride"].max()) + LINE
         if floats >= 2**31:
             raise MemoryError(f"{rows:,} rows of this model do not fit in one pass")
         bilinear = layout.instructions[layout.instructions["primitive"] == Primitive.BILINEAR]
@@ -79,6 +80,7 @@ class Workspace(NamedTuple):
             members=np.zeros((shards, padded(rows)), np.int32),
             rows=np.zeros((shards, padded(rows)), np.int32),
             ends=np.zeros((shards, padded(levels * len(layout.stages) + 1)), np.int32),
+            latest=np.zeros((shards, 2**14), np.int32),
             scratch=aligned_zeros(shards, 3 * CHUNK * (2 * widest + LINE)),
             zeros=aligned_zeros(shards, padded(int(layout.instructions["width"].max())) + widest),
         )

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from .jit import Pointer, at, inlined, kernel, pointer_to, whole
 from .memory import CHUNK, Examples, Network, Pass, Rows, Sums, Workspace
 from .primitives import backward, forward, learn
-from .vectors import clear
+from .vectors import clear, copy
 
 _WALKING_CHUNK = 16  # few enough rows that their records stay in the first-level cache from operation to operation
 
@@ -19,10 +19,30 @@ class Group(NamedTuple):
     ends: Pointer  # the rows of (stage, level) are rows[ends[key]:ends[key + 1]], for key = stage × levels + level
     levels: int
     floats: int  # taken up by the records
+    states_only: bool  # whether a record is cut down to its state once computed, as it can be with no walk down
 
 
 @kernel
-def arrange(network: Network, examples: Examples, space: Workspace, shard: int, members: int) -> Group:
+def _mark_repeats(network: Network, examples: Examples, space: Workspace, shard: int, members: int) -> None:
+    """Gives a row that would only repeat an earlier one's work that row's number, inverted, as its address."""
+    starts, stage, symbol, latest = examples.starts, examples.stage, examples.symbol, space.latest[shard]
+    for place in range(len(latest)):
+        latest[place] = -1
+    for example in space.members[shard, :members]:
+        for block in range(len(starts)):
+            for row in range(starts[block, example], starts[block, example + 1]):
+                if network.stages[stage[row]].shareable:
+                    other = latest[symbol[row] % len(latest)]
+                    if other >= 0 and symbol[other] == symbol[row] and stage[other] == stage[row]:
+                        examples.addresses[row] = ~other
+                    else:
+                        latest[symbol[row] % len(latest)] = row
+
+
+@kernel
+def arrange(
+    network: Network, examples: Examples, space: Workspace, shard: int, members: int, states_only: bool
+) -> Group:
     """Counting-sorts the rows of the shard's members, and gives each the address of its record."""
     starts, stage, level = examples.starts, pointer_to(examples.stage), pointer_to(examples.level)
     rows, ends, addresses = pointer_to(space.rows[shard]), pointer_to(space.ends[shard]), pointer_to(examples.addresses)
@@ -31,30 +51,41 @@ def arrange(network: Network, examples: Examples, space: Workspace, shard: int, 
     for example in chosen:
         for block in range(len(starts)):
             for row in range(starts[block, example], starts[block, example + 1]):
-                levels = max(levels, level[row] + 1)
+                levels, addresses[row] = max(levels, level[row] + 1), 0
+    sharing = False
+    for index in range(len(network.stages) if states_only else 0):
+        sharing |= network.stages[index].shareable > 0
+    if sharing:
+        _mark_repeats(network, examples, space, shard, members)
     keys = len(network.stages) * levels
     for key in range(keys + 1):
         ends[key] = 0
     for example in chosen:
         for block in range(len(starts)):
             for row in range(starts[block, example], starts[block, example + 1]):
-                ends[stage[row] * levels + level[row] + 1] += 1
+                ends[stage[row] * levels + level[row] + 1] += addresses[row] == 0
     placed = 0
     for key in range(1, keys + 1):
         ends[key], placed = placed, placed + ends[key]
     for example in chosen:
         for block in range(len(starts)):
             for row in range(starts[block, example], starts[block, example + 1]):
-                key = stage[row] * levels + level[row] + 1
-                rows[ends[key]] = row
-                ends[key] += 1
+                if addresses[row] == 0:
+                    key = stage[row] * levels + level[row] + 1
+                    rows[ends[key]] = row
+                    ends[key] += 1
     floats = 0
     for index in range(len(network.stages)):
-        stride = network.stages[index].stride
+        stride = network.stages[index].state if states_only else network.stages[index].stride
         for slot in range(ends[index * levels], ends[(index + 1) * levels]):
             addresses[rows[slot]] = floats
             floats += stride
-    return Group(network.instructions, network.stages, rows, ends, levels, floats)
+    for example in chosen[: members if sharing else 0]:
+        for block in range(len(starts)):
+            for row in range(starts[block, example], starts[block, example + 1]):
+                if addresses[row] < 0:
+                    addresses[row] = addresses[~addresses[row]]
+    return Group(network.instructions, network.stages, rows, ends, levels, floats, states_only)
 
 
 @kernel
@@ -97,8 +128,14 @@ def walk_up(group: Group, run: Pass) -> None:
         first, last = whole(group.ends[key]), group.ends[key + 1]
         while first < last:
             rows = _chunk(group, run, stage.stride, first, last, _WALKING_CHUNK)
+            kept = rows.values
+            if group.states_only:
+                # Every chunk is worked out in the same place, after the states, so it stays in the cache.
+                rows = Rows(at(run.values, group.floats), rows.gradients, rows.stride, rows.size, rows.numbers)
             for index in range(stage.begin, stage.end):
                 forward(group.instructions[index], rows, run)
+            for row in range(rows.size if group.states_only else 0):
+                copy(at(kept, row * stage.state), at(rows.values, row * rows.stride), stage.state)
             first += rows.size
 
 
