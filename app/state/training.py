@@ -4,6 +4,7 @@ import math
 import secrets
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -215,7 +216,8 @@ class Training:
             entry.model = run.result()
         except DivergedError as error:
             # An example that diverges is there to show why, and its first weights show that best.
-            entry.model, self.diverged = run.plan.start if entry.disposable else error.model, True
+            first = replace(run.plan.start, record=error.model.record)
+            entry.model, self.diverged = first if entry.disposable else error.model, True
             self._tell(entry, str(error))
         except Exception as error:
             self._failed(error)

@@ -1,5 +1,6 @@
 """The line above the tree that shows the current notice."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QPushButton, QToolButton, QWidget
 
 from ..state.notices import Notice, Notices
@@ -19,6 +20,8 @@ class NoticeBar(QWidget):
         self._dismiss.setText("✕")
         self._dismiss.setToolTip("Dismiss")
         self.setLayout(row((self.text, 1), self._progress, self.button, self._dismiss, margin=6))
+        for button in (self.button, self._dismiss):
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # or a click would take the keyboard from the tree
         self._timer = ticker(self, 200, self._show)
         self.button.clicked.connect(lambda: self._shown and self._shown.act())
         self._dismiss.clicked.connect(notices.dismiss)

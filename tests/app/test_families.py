@@ -104,6 +104,7 @@ def test_the_guided_example_shows_what_it_says(window, qtbot, answers, save_as, 
     assert [diverged for _, _, diverged in outcomes] == [False, True, False, False, False]
     assert small.flow[-1] < 1e-5 * small.flow[0]
     assert outcomes[1][1] > 10
+    assert session.overlay.series()[1].record == large.record != session.training.run.plan.start.record
     assert (any(large.record.clipped), any(clipped.record.clipped)) == (False, True)
     assert np.mean(clipped.record.loss[-9:]) < 0.7 * clipped.record.loss[0]
     assert outcomes[3][1] > 0.2

@@ -77,7 +77,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
 
     def _triangles(self, name: str, colour: int, x: ArrayLike, y: ArrayLike) -> None:
         if name not in self.lines:
-            self.lines[name] = pg.ScatterPlotItem(symbol="t", size=6, pen=None, brush=QColor(colour))
+            self.lines[name] = pg.ScatterPlotItem(symbol="t", size=5, pen=None, brush=QColor(colour))
             self.addItem(self.lines[name], ignoreBounds=True)
         self._fill(name, x, y)
 
