@@ -78,7 +78,8 @@ class Training:
         return self.snapshot.frames[-1].model if self.snapshot and self.live_run(entry) else entry.model
 
     def record_of(self, entry: Entry) -> RunRecord:
-        return self.snapshot.curves.record() if entry is self.entry and self.snapshot else entry.model.record
+        live = self.snapshot if entry is self.entry and self.active else None
+        return live.curves.record() if live else entry.model.record
 
     def figures(self, inspection: Inspection | None) -> RunFigures | None:
         if not (self.run and self.snapshot):
