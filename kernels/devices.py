@@ -5,12 +5,14 @@ import os
 import subprocess
 import sys
 import threading
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from typing import NamedTuple
 
-from .executor import Executor
+from .executor import Bank, Executor
+from .graph import Floats
 from .program import Program
 
 DEVICES = ("auto", "cpu", "cuda")
@@ -78,3 +80,15 @@ def open_executor(program: Program, device: str = "auto", threads: int | None = 
     from .cpu.executor import CpuExecutor
 
     return CpuExecutor(program, threads or default_threads())
+
+
+def open_loaded(
+    program: Program, weights: Mapping[str, Floats], device: str = "auto", threads: int | None = None
+) -> Executor:
+    executor = open_executor(program, device, threads)
+    try:
+        executor.write(Bank.WEIGHTS, weights)
+    except BaseException:
+        executor.close()
+        raise
+    return executor

@@ -100,3 +100,8 @@ class GraphBuilder:
 def starts_of(sizes: ArrayLike) -> Ints:
     """Where each of several runs of these sizes starts, and then where the last ends."""
     return np.concatenate([[0], np.cumsum(sizes)]).astype(np.int32)
+
+
+def cuts_of(starts: Ints, size: int) -> Ints:
+    """Groups consecutive runs into about `size` items each: group i has the runs cuts[i]:cuts[i + 1]."""
+    return np.append(np.flatnonzero(np.diff(starts[:-1] // size, prepend=-1)), len(starts) - 1).astype(np.int32)

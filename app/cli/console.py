@@ -2,12 +2,13 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from tqdm import tqdm
 
 from ...engine import Treebank, parse_trees, read_treebank
+from ...engine.progress import Progress
 from ...engine.readiness import choose_device, kernels_compiled, load_kernels
 from ...engine.treebank.sources import read_text
 
@@ -17,7 +18,7 @@ def say(message: str) -> None:
 
 
 @contextmanager
-def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
+def progress_bar(title: str) -> Iterator[Progress]:
     """Yields a function to call with the share that is done."""
     with tqdm(total=1.0, desc=title, leave=False, bar_format="{l_bar}{bar}| {remaining}", disable=None) as bar:
 

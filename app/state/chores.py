@@ -4,11 +4,11 @@ import threading
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from ...engine.progress import Progress
 from .jobs import CancelledError, Jobs
 from .notices import Notice, Notices
 
 Result = TypeVar("Result")
-Progress = Callable[[float], None]
 
 
 class Chores:

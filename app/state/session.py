@@ -18,12 +18,13 @@ from ...engine import (
 )
 from ...engine.editing.pins import SUFFIX as VARIANTS
 from ...engine.models.files import DEFAULT_MODEL, bundled_models
+from ...engine.progress import Progress
 from ...engine.readiness import Device, choose_device, compile_aside, kernels_compiled, load_kernels
 from ...engine.tensor_files import SUFFIX
 from ...engine.training.checkpoints import Summary
 from ...engine.treebank.download import treebank_path
 from ..drawing.colouring import Scene
-from .chores import Chores, Progress
+from .chores import Chores
 from .editor import Editor
 from .events import Event
 from .explainer import Explainer

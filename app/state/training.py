@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 
 from ...engine import DivergedError, InputError, Inspection, Model, Scores, TrainingRun, Treebank, make_plan
 from ...engine.models.record import RunRecord
+from ...engine.progress import Progress
 from ...engine.storage import home_folder
 from ...engine.training.checkpoints import SUFFIX, Summary, resumed_plan, summarise
 from ...engine.training.history import Curves
 from ...engine.training.plan import Plan
 from ...engine.training.run import Snapshot, State
 from ...engine.training.timeline import Frame, Timeline
-from .chores import Chores, Progress
+from .chores import Chores
 from .events import Event
 from .notices import Notice, Notices
 from .shelf import Entry, Shelf

@@ -1,6 +1,5 @@
 """The words and phrases of a treebank whose vectors lie nearest to a node's."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +8,7 @@ from numpy.typing import NDArray
 from ...kernels.graph import Floats
 from ..editing.edits import subtree
 from ..models.model import Model
+from ..progress import Progress
 from ..treebank.trees import Tree, Treebank
 
 LONGEST_PHRASE = 8
@@ -26,9 +26,7 @@ class Neighbour(NamedTuple):
 class PhraseIndex:
     """Every distinct phrase of up to LONGEST_PHRASE words. `progress` cancels by raising."""
 
-    def __init__(
-        self, model: Model, treebank: Treebank, progress: Callable[[float], None] = lambda share: None
-    ) -> None:
+    def __init__(self, model: Model, treebank: Treebank, progress: Progress = lambda share: None) -> None:
         self.model, self.treebank = model, treebank
         trees = treebank[: int(np.searchsorted(treebank.starts, MOST_NODES, "right")) - 1]
         nodes = _distinct_phrases(trees)

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ...kernels.devices import open_executor
-from ...kernels.executor import Bank, Executor
+from ...kernels.devices import open_loaded
+from ...kernels.executor import Executor
 from ...kernels.graph import Floats, Graph, Ints
 from ...kernels.program import Program, Value
 from ..errors import InputError
@@ -105,13 +105,7 @@ class Model:
         """
         if threads is not None:
             check_setting("threads", threads)
-        executor = open_executor(self.program.yielding(output) if output else self.program, device, threads)
-        try:
-            executor.write(Bank.WEIGHTS, self.weights)
-        except BaseException:
-            executor.close()
-            raise
-        return executor
+        return open_loaded(self.program.yielding(output) if output else self.program, self.weights, device, threads)
 
     def check_scale(self, trees: Treebank) -> None:
         """Label 1 is negative among five classes, neutral among three and positive among two."""

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from ...kernels.devices import open_executor
-from ...kernels.executor import Bank
+from ...kernels.devices import open_loaded
 from ...kernels.graph import Floats, Graph, GraphBuilder, starts_of
 from ...kernels.program import Ops, Program, Value
 from .architectures import settings_for
@@ -53,6 +52,5 @@ class Spelling:
         return spelling_program(self.alphabet, self.width)
 
     def vectors(self, words: Sequence[str]) -> Floats:
-        with open_executor(self._program, "cpu") as executor:
-            executor.write(Bank.WEIGHTS, self.weights)
+        with open_loaded(self._program, self.weights, "cpu") as executor:
             return executor.infer(spelling_graph(self.alphabet, words))

@@ -8,8 +8,8 @@ from itertools import groupby
 
 import numpy as np
 
-from ...kernels.devices import open_executor
-from ...kernels.executor import Bank, Executor
+from ...kernels.devices import open_loaded
+from ...kernels.executor import Executor
 from ...kernels.graph import Floats
 from ..errors import InputError
 from ..models.vocabulary import Vocabulary
@@ -50,9 +50,7 @@ class Parser:
         write_file(path, "parser", description, halved(self.weights))
 
     def _open(self, threads: int | None) -> Executor:
-        executor = open_executor(self.scorer.program, "cpu", threads)
-        executor.write(Bank.WEIGHTS, self.weights)
-        return executor
+        return open_loaded(self.scorer.program, self.weights, "cpu", threads)
 
     def _parse_on(self, executor: Executor, sentences: Sequence[Sequence[str]]) -> list[Tree]:
         trees: dict[int, Tree] = {}

@@ -1,15 +1,14 @@
 """A plain training loop, with Adam and a moving average, for the networks that serve the sentiment models."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from ...kernels.devices import open_executor
+from ...kernels.devices import open_loaded
 from ...kernels.executor import Bank, Method, Noise, UpdateRule
 from ...kernels.graph import Floats, Graph
 from ...kernels.program import Program
-
-Progress = Callable[[float], None]  # hears the share that is done, and cancels by raising
+from ..progress import Progress
 
 _STEPS_PER_REPORT = 20
 
@@ -31,8 +30,7 @@ def fit(
     """Yields the averaged weights after each epoch. `factors` scale single parameters' rates, which fall steadily."""
     rates = np.array([rate * factors.get(parameter.name, 1) for parameter in program.parameters], np.float32)
     rng, step, steps_per_epoch = np.random.default_rng(seed), 0, -(-graph.examples // batch)
-    with open_executor(program, device, threads) as executor:
-        executor.write(Bank.WEIGHTS, weights)
+    with open_loaded(program, weights, device, threads) as executor:
         for _ in range(epochs):
             order = rng.permutation(graph.examples).astype(np.int32)
             for first in range(0, len(order), _STEPS_PER_REPORT * batch):

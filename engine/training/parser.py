@@ -10,12 +10,13 @@ from ..errors import InputError
 from ..models.architecture import WORD_TABLE, usual_weights
 from ..models.settings import check_setting
 from ..models.vocabulary import Vocabulary, count_words
+from ..progress import Progress
 from ..text.cky import candidate_spans
 from ..text.parser import MOST_TOKENS, Parser, bracket_f1
 from ..text.scorer import WORD_WIDTH, SpanScorer, ending
 from ..treebank.trees import Tree, Treebank
 from ..vectors.pretrained import load_vectors
-from .fitting import Progress, fit
+from .fitting import fit
 from .plan import chance_to_forget, split_off_dev
 
 EPOCHS = 30

@@ -1,6 +1,5 @@
 """What a run will do: its trees, its settings and the model it starts from. Bad input stops here."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,6 +14,7 @@ from ..models.architectures import settings_for
 from ..models.model import Model
 from ..models.settings import Settings
 from ..models.vocabulary import count_words
+from ..progress import Progress
 from ..treebank.trees import UNLABELLED, Treebank
 from ..vectors.pretrained import Sources, load_vectors
 from .first_model import continued_model, fresh_model
@@ -65,7 +65,7 @@ def make_plan(
     dev: Treebank | None = None,
     start: Model | None = None,
     vectors: Sources | None = None,
-    progress: Callable[[float], None] = lambda share: None,
+    progress: Progress = lambda share: None,
     extra: Treebank | None = None,
     **choices: Any,
 ) -> Plan:

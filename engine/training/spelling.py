@@ -12,7 +12,8 @@ from ..models.architecture import WORD_TABLE, usual_weights
 from ..models.model import Model
 from ..models.spelling import READER, TARGETS, Spelling, spelling_graph, spelling_program
 from ..models.vocabulary import UNKNOWN
-from .fitting import Progress, fit
+from ..progress import Progress
+from .fitting import fit
 
 EPOCHS = 40
 _MOST_LETTERS = 200

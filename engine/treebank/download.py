@@ -1,10 +1,10 @@
 """Fetches the Stanford Sentiment Treebank, which states no licence and so is not shipped."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
 
 from ..errors import InputError
+from ..progress import Progress
 from ..storage import home_folder
 
 URL = "https://nlp.stanford.edu/sentiment/trainDevTestTrees_PTB.zip"
@@ -20,7 +20,7 @@ def treebank_path() -> Path:
 class _Meter:
     """The part of tqdm's interface that pooch calls."""
 
-    def __init__(self, progress: Callable[[float], None]) -> None:
+    def __init__(self, progress: Progress) -> None:
         self._progress = progress
         self._done = 0
 
@@ -35,7 +35,7 @@ class _Meter:
         pass
 
 
-def download_treebank(url: str | None = None, progress: Callable[[float], None] = lambda share: None) -> Path:
+def download_treebank(url: str | None = None, progress: Progress = lambda share: None) -> Path:
     """Returns the zip, fetching it unless a sound copy is here. An exception from `progress` cancels."""
     import pooch  # slow to import, and rarely needed
 

@@ -11,7 +11,7 @@ from typing import overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...kernels.graph import Ints, starts_of
+from ...kernels.graph import Ints, cuts_of, starts_of
 from ..errors import InputError
 
 UNLABELLED = -1
@@ -204,8 +204,7 @@ class Treebank(Sequence[Tree]):
 
     def batches(self, nodes: int) -> Iterator["Treebank"]:
         """Consecutive parts of about so many nodes."""
-        firsts = np.flatnonzero(np.diff(self.starts[:-1] // nodes, prepend=-1)).tolist()
-        for first, last in zip(firsts, [*firsts[1:], len(self)], strict=False):
+        for first, last in pairwise(cuts_of(self.starts, nodes).tolist()):
             yield self.take(np.arange(first, last))
 
     def take(self, indices: ArrayLike) -> "Treebank":

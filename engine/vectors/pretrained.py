@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from ...kernels.graph import Floats
 from ..errors import InputError
+from ..progress import Progress
 from ..storage import PathLike
 from .hugging_face import read_token_table
 from .text_files import read_vector_file
@@ -50,7 +51,7 @@ class Pretrained:
         )
 
 
-def load_vectors(sources: Sources, wanted: Set[str], progress: Callable[[float], None]) -> Pretrained:
+def load_vectors(sources: Sources, wanted: Set[str], progress: Progress) -> Pretrained:
     """Several sources are laid side by side, at one scale. A word that one of them lacks is average in that part."""
     parts = [
         _load_one(str(one), wanted, progress)
@@ -71,7 +72,7 @@ def load_vectors(sources: Sources, wanted: Set[str], progress: Callable[[float],
     return Pretrained(" + ".join(part.name for part in parts), tuple(words), np.hstack(tables))
 
 
-def _load_one(source: str, wanted: Set[str], progress: Callable[[float], None]) -> Pretrained:
+def _load_one(source: str, wanted: Set[str], progress: Progress) -> Pretrained:
     if source.startswith(HUB_PREFIX):
         model = source.removeprefix(HUB_PREFIX)
         name = HUB_PREFIX + (Path(model).name if Path(model).is_dir() else model)

@@ -1,19 +1,20 @@
 """GloVe and word2vec text files, streamed: only the vectors that are wanted are parsed and kept."""
 
 import codecs
-from collections.abc import Callable, Set
+from collections.abc import Set
 from pathlib import Path
 
 import numpy as np
 
 from ...kernels.graph import Floats
 from ..errors import InputError, Problem
+from ..progress import Progress
 
 _LONGEST_LINE = 1_000_000
 _LINES_PER_REPORT = 20_000
 
 
-def read_vector_file(path: Path, wanted: Set[str], common: int, progress: Callable[[float], None]) -> dict[str, Floats]:
+def read_vector_file(path: Path, wanted: Set[str], common: int, progress: Progress) -> dict[str, Floats]:
     """Vectors for the lower-case words `wanted`, and for any others among the first `common` lines.
 
     A word's first lower-case line wins; failing that, its first line in any case.

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..executor import Bank, Executor, Noise, StepFigures, Trace, UpdateRule
-from ..graph import Floats, Graph, Ints
+from ..graph import Floats, Graph, Ints, cuts_of, starts_of
 from ..layout import Layout
 from ..program import Program
 from . import entries
@@ -52,8 +52,7 @@ class CpuExecutor(Executor):
         if self.layout.stages["shareable"].any():
             # The larger a group, the more of its words are repeats; but every thread must still get several groups.
             size = int(np.clip(graph.rows // (4 * self._threads), GROUP_ROWS, _SHARING_ROWS))
-        groups = (np.cumsum(graph.sizes) - graph.sizes) // size
-        cuts = np.append(np.flatnonzero(np.diff(groups, prepend=-1)), graph.examples).astype(np.int32)
+        cuts = cuts_of(starts_of(graph.sizes), size)
         workers = min(self._threads, len(cuts) - 1)
         self._share(entries.infer, workers, Examples.of(graph), self._workspace(graph, size), int(bank), cuts, outputs)
         return outputs
