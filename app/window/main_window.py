@@ -18,6 +18,7 @@ from . import dialogs
 from .actions import menus
 from .appearance import Appearance
 from .bars import StatusBar, ToolBar
+from .collector import Collector
 from .files import Files
 from .flow_panel import FlowPanel
 from .inspector import Inspector
@@ -52,6 +53,7 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self._preferences = QSettings(str(home_folder() / "window.ini"), QSettings.Format.IniFormat)
         self.session = session = Session(wake=self._job_done.emit)
+        self._collector = Collector(self, lambda: session.training.active)
         self.appearance = appearance = Appearance(str(self._preferences.value("theme", "system")))
         self.files = Files(session, self._preferences, self)
         self.stage, self.notice_bar = Stage(session, appearance), NoticeBar(session.notices)
@@ -127,6 +129,7 @@ class MainWindow(QMainWindow):
         self._preferences.sync()
         self.hide()
         self.session.close()
+        self._collector.close()
 
     def _dock(self, name: str, panel: QWidget, area: Area) -> QDockWidget:
         dock = QDockWidget(name, self)

@@ -1,3 +1,4 @@
+import gc
 import threading
 from xml.etree import ElementTree
 
@@ -134,6 +135,23 @@ def test_the_settings_dialog_checks_as_you_type_and_divergence_is_told(window, q
     qtbot.mouseClick(dialog.go, Qt.MouseButton.LeftButton)
     qtbot.waitUntil(lambda: "diverged" in window.notice_bar.text.text())
     assert np.isfinite(window.session.shelf.current.model.weights["V"]).all()
+
+
+def test_cycles_are_collected_on_the_gui_thread_alone(window, press, finish, qtbot):
+    collectors = set()
+
+    def note(_phase, _info):
+        collectors.add(threading.current_thread())
+
+    gc.callbacks.append(note)
+    try:
+        press(window, "Train")
+        finish(window)
+        qtbot.waitUntil(lambda: bool(collectors))
+    finally:
+        gc.callbacks.remove(note)
+    assert collectors == {threading.main_thread()}
+    assert (window.close(), gc.isenabled()) == (True, True)
 
 
 def test_plots_export_with_their_titles(window, press, finish, save_as, tmp_path):
