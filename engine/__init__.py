@@ -6,6 +6,9 @@ from .analysis.graphs import from_networkx, to_networkx, write_graphml
 from .analysis.inspection import Inspection, LossChoice, Question, gradient_flow, inspect
 from .analysis.metrics import Accuracy, Scores, evaluate
 from .analysis.neighbours import PhraseIndex
+from .analysis.projection import PhraseMap
+from .analysis.report import Report
+from .analysis.search import Pattern, Query, Search
 from .analysis.swaps import strongest_swaps
 from .editing import edits
 from .editing.pins import load_variants, save_variants
@@ -14,6 +17,7 @@ from .models.files import load_model, save_model
 from .models.model import Model
 from .models.predictions import Prediction, Predictions
 from .models.settings import Settings
+from .reading.importing import read_treebank
 from .text.parser import load_parser
 from .text.sentences import parse_text
 from .text.tokens import tokenise
@@ -23,10 +27,10 @@ from .training.plan import make_plan
 from .training.run import TrainingRun
 from .training.spelling import add_spelling
 from .training.trainer import DivergedError
-from .treebank.brackets import format_tree
+from .treebank.bracketed import parse_trees
 from .treebank.download import download_treebank
-from .treebank.sources import parse_trees, read_treebank, write_treebank
 from .treebank.trees import Tree, Treebank
+from .treebank.writing import format_tree, write_treebank
 
 __all__ = [
     "Accuracy",
@@ -36,12 +40,17 @@ __all__ = [
     "Inspection",
     "LossChoice",
     "Model",
+    "Pattern",
     "PhraseIndex",
+    "PhraseMap",
     "Prediction",
     "Predictions",
     "Problem",
+    "Query",
     "Question",
+    "Report",
     "Scores",
+    "Search",
     "Settings",
     "TrainingRun",
     "Tree",

@@ -3,3 +3,12 @@
 from collections.abc import Callable
 
 Progress = Callable[[float], None]  # hears the share that is done, and cancels by raising
+
+
+def unheard(_share: float) -> None:
+    """For work that nobody is watching."""
+
+
+def part_of(progress: Progress, start: float, end: float) -> Progress:
+    """For a piece of work that takes the whole from the share `start` to the share `end`."""
+    return lambda share: progress(start + share * (end - start))

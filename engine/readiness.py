@@ -1,5 +1,6 @@
 """Getting the compiled kernels ready, and what the app may know of devices."""
 
+import logging
 import subprocess
 import threading
 
@@ -15,6 +16,7 @@ __all__ = [
     "default_threads",
     "kernels_compiled",
     "load_kernels",
+    "prepare",
 ]
 
 
@@ -27,6 +29,15 @@ def load_kernels() -> None:
     from ..kernels.cpu.warm_up import warm_up
 
     warm_up()
+
+
+def prepare(device: str) -> None:
+    """Explains the one long wait there is."""
+    if choose_device(device).backend == "cpu" and not kernels_compiled():
+        logging.getLogger("sentree").warning(
+            "Compiling for this processor. This happens once and takes about half a minute."
+        )
+        load_kernels()
 
 
 def compile_aside(cancelled: threading.Event) -> None:

@@ -46,8 +46,3 @@ def write_atomically(path: PathLike, content: bytes) -> None:
     finally:
         if partial.exists():
             partial.unlink()
-
-
-def as_text_cell(text: str) -> str:
-    """For CSV: spreadsheets run a cell that starts like a formula."""
-    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text

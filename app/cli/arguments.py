@@ -2,19 +2,23 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
+from dataclasses import fields
 from importlib.metadata import version
 
+from ...engine.analysis.search import AMONG, OUTCOMES, READY_MADE, RIVAL_OUTCOMES, Pattern
 from ...engine.models.architectures import ARCHITECTURES
 from ...engine.models.files import DEFAULT_MODEL
 from ...engine.models.settings import adjustable
 from ...engine.readiness import DEVICES
+from ...engine.reading.options import FORMS, NO_COLUMN
 from ...engine.training.parser import EPOCHS as PARSER_EPOCHS
+from ...engine.treebank.mapping import POLARITY
 from ...engine.treebank.trees import SPLITS
 from ..drawing.colouring import COLOURINGS
-from . import commands, doctor, predicting, training
+from . import analysing, commands, doctor, predicting, training
 from .formats import FORMATS
 
-_DATA = "a file of bracketed trees, a folder or zip with train, dev and test files, `sst` or `sample`"
+_DATA = "a file of trees, a table or text, a folder or zip with train, dev and test files, `sst` or `sample`"
 
 
 def parse_arguments(arguments: Sequence[str]) -> Namespace:
@@ -34,7 +38,8 @@ def parse_arguments(arguments: Sequence[str]) -> Namespace:
     download = command("download", commands.download, "fetch the Stanford Sentiment Treebank, to be named `sst`")
     download.add_argument("--url", help="another place that has the same zip")
     _train(command("train", training.train_model, "train a model and keep the epoch that is best on dev"))
-    _evaluate(command("eval", commands.evaluate_model, "measure a model's accuracy"))
+    _evaluate(command("eval", analysing.evaluate_model, "measure a model's accuracy"))
+    _search(command("search", analysing.search, "list the phrases that meet some conditions, as CSV"))
     _predict(command("predict", predicting.predict, "label every node of each sentence or tree"))
     _trees_to_read(command("convert", predicting.convert, "print trees one to a line, parsing any text"))
     _render(command("render", commands.render, "draw a tree as SVG, PDF or PNG, with no display"))
@@ -47,23 +52,34 @@ def parse_arguments(arguments: Sequence[str]) -> Namespace:
 
 
 def _reading(parser: ArgumentParser) -> None:
-    parser.add_argument("--classes", type=int, metavar="N", help="labels run from 0 to N - 1 (default: judged by them)")
-    parser.add_argument("--encoding", default="utf-8", help="of the text (default: utf-8)")
+    group = parser.add_argument_group("reading", "By default these are judged from the file.")
+    add = group.add_argument
+    add("--form", choices=FORMS, help="what kind of file it is")
+    add("--text", dest="form", action="store_const", const="text", help="--form text")
+    add("--encoding", default="utf-8", help="of the text (default: utf-8)")
+    add("--separator", metavar="CHARACTER", help="between a table's cells, or the word tab")
+    add("--text-column", metavar="NAME", help="a table's column of text or trees, by name or from 1")
+    add("--label-column", metavar="NAME", help=f"its column of labels, or {NO_COLUMN}")
+    add("--labels", metavar="A,B,…", help="that column's values, from the most negative to the most positive")
+    add("--classes", type=int, metavar="N", help="labels run from 0 to N - 1")
+    add("--skip-bad", action="store_true", help="list the bad lines, and go on with the good ones")
+    add("--parser", metavar="FILE", help="a parser in place of the bundled one")
+
+
+def _mapping(parser: ArgumentParser) -> None:
+    about = f"how the model's classes meet the data's: {POLARITY}, or a list such as 0,0,-,1,1"
+    parser.add_argument("--map", metavar="MAPPING", help=about)
 
 
 def _trees_to_read(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "data", nargs="?", default="-", metavar="FILE", help=f"plain text, or {_DATA}; by default, standard input"
-    )
+    parser.add_argument("data", nargs="?", default="-", metavar="FILE", help=f"{_DATA}; by default, standard input")
     _parsing(parser)
 
 
 def _parsing(parser: ArgumentParser) -> None:
     parser.add_argument("--split", choices=SPLITS, help="only this part of a folder or zip")
     parser.add_argument("--reparse", action="store_true", help="ignore the input's brackets and parse its tokens")
-    parser.add_argument("--text", action="store_true", help="the file is text, though it starts like a tree")
     parser.add_argument("--whole-lines", action="store_true", help="one tree for each line of text, not each sentence")
-    parser.add_argument("--parser", metavar="FILE", help="a parser in place of the bundled one")
     _reading(parser)
 
 
@@ -89,6 +105,7 @@ def _train(parser: ArgumentParser) -> None:
     parser.add_argument("--dev", metavar="FILE", help="trees that choose the best epoch, in place of DATA's own")
     parser.add_argument("--arch", choices=ARCHITECTURES, help="the kind of network (default: rntn)")
     parser.add_argument("--from", dest="start", metavar="MODEL", help="train this model further")
+    _mapping(parser)
     parser.add_argument(
         "--vectors",
         action="append",
@@ -135,6 +152,25 @@ def _evaluate(parser: ArgumentParser) -> None:
     parser.add_argument("data", metavar="DATA", help=_DATA)
     parser.add_argument("--split", choices=SPLITS, help="of a folder or zip (default: test)")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
+    _mapping(parser)
+    _reading(parser)
+    _model(parser)
+
+
+def _search(parser: ArgumentParser) -> None:
+    parser.add_argument("data", metavar="DATA", help=_DATA)
+    parser.add_argument("--split", choices=SPLITS, help="only this part of a folder or zip")
+    parser.add_argument("--ready-made", choices=READY_MADE, help="a search to start from")
+    parser.add_argument("--among", choices=AMONG, help="default: phrases")
+    parser.add_argument("--outcome", choices=OUTCOMES | RIVAL_OUTCOMES, help="the last three need --against")
+    parser.add_argument("--against", metavar="MODEL", help="a second model")
+    titles = ("the phrase", "one of its two children", "its other child")
+    for prefix, title in zip(analysing.NODES.values(), titles, strict=True):
+        group = parser.add_argument_group(title)
+        for one in fields(Pattern):
+            about = None if prefix else one.metadata["about"].replace("%", "%%")
+            group.add_argument(f"--{prefix}{one.name}".replace("_", "-"), metavar="X", help=about)
+    _mapping(parser)
     _reading(parser)
     _model(parser)
 
@@ -147,7 +183,7 @@ def _predict(parser: ArgumentParser) -> None:
 
 
 def _render(parser: ArgumentParser) -> None:
-    parser.add_argument("data", metavar="FILE-or-SENTENCE", help=f"a sentence, a tree, a text file, or {_DATA}")
+    parser.add_argument("data", metavar="FILE-or-SENTENCE", help=f"a sentence, a tree, {_DATA}")
     parser.add_argument("--out", required=True, metavar="FILE", help="ending in .svg, .pdf, .png or .graphml")
     parser.add_argument("--tree", type=int, default=1, metavar="N", help="which of the file's trees, from 1")
     parser.add_argument("--before", metavar="SENTENCE", help="show what changed from this sentence or tree")

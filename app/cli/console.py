@@ -4,23 +4,27 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict, fields
+from typing import Any
 
 from tqdm import tqdm
 
-from ...engine import Treebank, parse_trees, read_treebank
+from ...engine import Treebank, load_parser, read_treebank
 from ...engine.progress import Progress
-from ...engine.readiness import choose_device, kernels_compiled, load_kernels
-from ...engine.treebank.sources import read_text
+from ...engine.reading.options import ReadOptions
+from ...engine.text.parser import Parser
+from ...engine.treebank.overlap import overlap_note
 
 
 def say(message: str) -> None:
-    print(message, file=sys.stderr)
+    tqdm.write(message, sys.stderr)
 
 
 @contextmanager
 def progress_bar(title: str) -> Iterator[Progress]:
     """Yields a function to call with the share that is done."""
-    with tqdm(total=1.0, desc=title, leave=False, bar_format="{l_bar}{bar}| {remaining}", disable=None) as bar:
+    shape = "{l_bar}{bar}| {remaining}"
+    with tqdm(total=1.0, desc=title, leave=False, bar_format=shape, delay=0.5, disable=None) as bar:
 
         def progress(share: float) -> None:
             bar.update(share - bar.n)
@@ -28,17 +32,30 @@ def progress_bar(title: str) -> Iterator[Progress]:
         yield progress
 
 
-def read_trees(options: Namespace, split: str | None = None) -> Treebank:
-    """A single file has no splits to choose among, so it is taken whole."""
-    if options.data == "-":
-        text = read_text(sys.stdin.buffer, "standard input", options.encoding)
-        return parse_trees(text, classes=options.classes, source="standard input")
-    trees = read_treebank(options.data, classes=options.classes, encoding=options.encoding)
-    return trees.split(split) if split and trees.splits else trees
+def read_options(options: Namespace) -> ReadOptions:
+    return ReadOptions(**{one.name: getattr(options, one.name) for one in fields(ReadOptions)})
 
 
-def prepare(device: str) -> None:
-    """Explains the one long wait there is."""
-    if choose_device(device).backend == "cpu" and not kernels_compiled():
-        say("Compiling for this processor. This happens once and takes about half a minute.")
-        load_kernels()
+def chosen_parser(options: Namespace) -> Parser | None:
+    return load_parser(options.parser) if options.parser else None
+
+
+def read_file(options: Namespace, path: str, **changes: Any) -> Treebank:
+    with progress_bar("Reading") as progress:
+        return read_treebank(
+            path, parser=chosen_parser(options), progress=progress, **asdict(read_options(options)) | changes
+        )
+
+
+def read_trees(options: Namespace, split: str | None = None, usual_split: str | None = None) -> Treebank:
+    """Data that has no splits to choose among is taken whole."""
+    trees = read_file(options, options.data)
+    if not ((split := split or usual_split) and trees.splits):
+        return trees
+    if (
+        split != "train"
+        and "train" in trees.splits
+        and (note := overlap_note(trees.split("train"), {split: trees.split(split)}))
+    ):
+        say(note)
+    return trees.split(split)

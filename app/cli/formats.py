@@ -2,13 +2,14 @@
 
 import csv
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, TextIO
 
 import numpy as np
 
 from ...engine import Inspection, Prediction, format_tree
-from ...engine.storage import as_text_cell
+from ...engine.reading.records import Record
+from ...engine.sheets import as_text_cell, csv_row
 from ...engine.treebank.scales import class_names, class_signs
 from ...engine.treebank.trees import UNLABELLED
 
@@ -17,8 +18,9 @@ _DEEPEST_INDENT = 40
 
 class Result(NamedTuple):
     prediction: Prediction
-    line: int | None  # where in the text it came from; None for a bracketed tree
     unknown: list[int]
+    record: Record | None  # the line or row that it came from; None in a file of trees
+    columns: Sequence[str]  # of the table that it came from
 
 
 def _rounded(prediction: Prediction) -> list[list[float]]:
@@ -28,7 +30,7 @@ def _rounded(prediction: Prediction) -> list[list[float]]:
 def _write_text(results: Iterable[Result], classes: int, out: TextIO) -> None:
     """Each sentence, with its phrases indented below it."""
     signs, names = class_signs(classes), class_names(classes)
-    for prediction, _, unknown in results:
+    for prediction, unknown, *_ in results:
         tree, labels, chances = prediction.tree, prediction.labels.tolist(), prediction.probabilities.max(1).tolist()
         for node in sorted(range(len(tree)), key=lambda node: (tree.spans[node][0], -node)):
             phrase = tree.text if node == tree.root else tree.short_phrase(node, 12)
@@ -39,7 +41,7 @@ def _write_text(results: Iterable[Result], classes: int, out: TextIO) -> None:
 
 
 def _write_jsonl(results: Iterable[Result], _classes: int, out: TextIO) -> None:
-    for prediction, line, unknown in results:
+    for prediction, unknown, source, _ in results:
         tree = prediction.tree
         columns = zip(tree.spans, tree.labels, prediction.labels.tolist(), _rounded(prediction), strict=True)
         nodes: list[dict[str, Any]] = [
@@ -51,23 +53,36 @@ def _write_jsonl(results: Iterable[Result], _classes: int, out: TextIO) -> None:
             for node, activation, gradient in states:
                 node.update(activation=activation, gradient=gradient)
         record: dict[str, Any] = {"tokens": tree.tokens, "label": prediction.label, "nodes": nodes, "unknown": unknown}
-        if line is not None:
-            record["line"] = line
+        if source:
+            record["line"] = source.line
         out.write(json.dumps(record, ensure_ascii=False) + "\n")
 
 
 def _write_ptb(results: Iterable[Result], _classes: int, out: TextIO) -> None:
-    out.writelines(f"{format_tree(one.tree, one.labels.tolist())}\n" for one, _, _ in results)
+    out.writelines(f"{format_tree(one.tree, one.labels.tolist())}\n" for one, *_ in results)
 
 
 def _write_csv(results: Iterable[Result], classes: int, out: TextIO) -> None:
     table = csv.writer(out, lineterminator="\n")
     table.writerow(["sentence", "start", "end", "phrase", "gold", "label", *(f"p{label}" for label in range(classes))])
-    for number, (prediction, _, _) in enumerate(results, 1):
+    for number, (prediction, *_) in enumerate(results, 1):
         tree = prediction.tree
         for node, (label, shares) in enumerate(zip(prediction.labels.tolist(), _rounded(prediction), strict=True)):
             gold = "" if tree.labels[node] == UNLABELLED else tree.labels[node]
             table.writerow([number, *tree.spans[node], as_text_cell(tree.phrase(node)), gold, label, *shares])
+
+
+def _write_rows(results: Iterable[Result], classes: int, out: TextIO) -> None:
+    """Whole sentences only, after a table's own columns if they came from one."""
+    table, names, written = csv.writer(out, lineterminator="\n"), class_names(classes), None
+    added = ["predicted", "predicted_name", "predicted_sentiment", *(f"p{label}" for label in range(classes))]
+    for prediction, _, record, columns in results:
+        if written is None:
+            table.writerow(csv_row([*(written := columns or ["text"]), *added]))
+        own = record.cells if record and len(record.cells) == len(written) else [prediction.tree.text]
+        figures = np.append(prediction.sentiment[-1], prediction.probabilities[-1]).astype(np.float64).round(4).tolist()
+        padding = [""] * (len(written) - len(own))
+        table.writerow(csv_row([*own, *padding, prediction.label, names[prediction.label], *figures]))
 
 
 FORMATS: dict[str, Callable[[Iterable[Result], int, TextIO], None]] = {
@@ -75,4 +90,5 @@ FORMATS: dict[str, Callable[[Iterable[Result], int, TextIO], None]] = {
     "jsonl": _write_jsonl,
     "ptb": _write_ptb,
     "csv": _write_csv,
+    "rows": _write_rows,
 }

@@ -24,7 +24,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         # The reader has all it wants, as `head` does. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except (InputError, DeviceError) as error:
+    except InputError as error:
+        return _fail(error.in_full, BAD_INPUT)
+    except DeviceError as error:
         return _fail(str(error), BAD_INPUT)
     except (DivergedError, DisplayError) as error:
         return _fail(str(error), FAILED)

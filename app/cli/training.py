@@ -1,4 +1,4 @@
-"""x"""
+"""The commands that train: a model, its spelling model, or a parser."""
 
 import sys
 from argparse import Namespace
@@ -7,12 +7,23 @@ from typing import NoReturn
 
 from tqdm import tqdm
 
-from ...engine import DivergedError, add_spelling, load_model, read_treebank, save_model, train, train_parser
+from ...engine import (
+    DivergedError,
+    Model,
+    Search,
+    Treebank,
+    add_spelling,
+    load_model,
+    save_model,
+    train,
+    train_parser,
+)
 from ...engine.models.settings import adjustable
+from ...engine.readiness import prepare
 from ...engine.storage import check_writable
 from ...engine.training.plan import Plan
 from ...engine.training.run import Snapshot
-from .console import prepare, progress_bar, read_trees, say
+from .console import progress_bar, read_file, read_trees, say
 
 
 class _Reporter:
@@ -43,8 +54,7 @@ class _Reporter:
 def train_model(options: Namespace) -> None:
     trees, out, reporter = read_trees(options), Path(options.out), _Reporter()
     dev, extra = (
-        read_treebank(path, classes=trees.classes, encoding=options.encoding) if path else None
-        for path in (options.dev, options.extra)
+        read_file(options, path, classes=trees.classes) if path else None for path in (options.dev, options.extra)
     )
     check_writable(out)
     prepare(options.device)
@@ -53,7 +63,7 @@ def train_model(options: Namespace) -> None:
         name: getattr(options, name) for name in ("arch", "start", "vectors", "spelling", "compact", "resume", "device")
     }
     try:
-        train(trees, dev, extra=extra, out=out, progress=reporter, **how, **settings)
+        model = train(trees, dev, extra=extra, out=out, mapping=options.map, progress=reporter, **how, **settings)
     except DivergedError as error:
         # A failed run must not replace a model that was there before it.
         kept = out.with_stem(f"{out.stem}.last-good") if out.exists() else out
@@ -65,7 +75,15 @@ def train_model(options: Namespace) -> None:
         reporter.close()
     if reporter.latest:
         say(f"Kept epoch {reporter.latest.best_epoch}.")
+    if options.start and not options.map:
+        _compare(model, load_model(options.start), trees, options.device)
     print(out)
+
+
+def _compare(model: Model, start: Model, trees: Treebank, device: str) -> None:
+    labelled = trees.take(trees.labelled_trees())
+    better, worse = Search(*(one.predict(labelled, device=device) for one in (model, start))).sentences_changed()
+    say(f"Of the {len(labelled):,} labelled sentences, {better:,} got better and {worse:,} got worse.")
 
 
 def spell(options: Namespace) -> None:

@@ -26,6 +26,7 @@ COLOURINGS = {
     "gradient": "Gradient norm",
     "leave-one-out": "Contribution: leave one out",
     "integrated-gradients": "Contribution: integrated gradients",
+    "labels": "Labels and suggestions",
 }
 EXPLAINERS = {"leave-one-out": leave_one_out, "integrated-gradients": integrated_gradients}
 NO_COLOUR = 0  # drawn hollow: there is no label, or no result yet
@@ -50,6 +51,7 @@ class Colouring:
     signs: list[str]
     legend: tuple[Key, ...]
     flow: list[float] | None = None  # from 0 to 1, for the edge from each node to its parent
+    suggested: frozenset[int] = frozenset()  # nodes whose class is only the model's suggestion
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,13 +85,15 @@ def colour_nodes(scene: Scene, theme: Theme) -> Colouring:
     colouring = _by_class("Prediction", states.labels, classes, theme)
     if mode == "gold":
         colouring = _by_class("Gold label", gold, gold_classes, theme)
+    elif mode == "labels" and shape is scene.tree:
+        return _with_suggestions(gold, inspection.suggested(gold_classes), gold_classes, theme)
     elif mode == "error":
         colouring = _by_error(colouring, states.labels, gold if classes == gold_classes else None, classes, theme)
     elif mode in EXPLAINERS:
         colouring = _by_contribution(scene, colouring, theme)
-    elif mode != "prediction":
+    elif mode not in ("prediction", "labels"):
         colouring = _by_amount(mode, colouring, states, theme)
-    if isinstance(shape, Chain) and mode in ("prediction", "gold", "error", *EXPLAINERS):
+    if isinstance(shape, Chain) and mode in ("prediction", "gold", "labels", "error", *EXPLAINERS):
         # A lane's steps have no class of their own, so they show what a chain is looked at for.
         steps = _by_amount("gradient", colouring, states, theme)
         colouring.fills[: shape.first_output] = steps.fills[: shape.first_output]
@@ -109,6 +113,14 @@ def _by_class(title: str, labels: ArrayLike, classes: int, theme: Theme) -> Colo
     chosen, signs = np.asarray(labels), (*signs, "")
     fills = np.append(colours, np.uint32(NO_COLOUR))[chosen]
     return Colouring(fills, [signs[label] for label in chosen.tolist()], (key,))
+
+
+def _with_suggestions(gold: NDArray[np.intp], suggestions: NDArray[np.intp], classes: int, theme: Theme) -> Colouring:
+    colouring = _by_class("Label", np.where(gold == UNLABELLED, suggestions, gold), classes, theme)
+    suggested = frozenset(np.flatnonzero((gold == UNLABELLED) & (suggestions != UNLABELLED)).tolist())
+    return replace(
+        colouring, legend=(*colouring.legend, Key("", note="dashed: the model’s suggestion")), suggested=suggested
+    )
 
 
 def _by_error(

@@ -44,15 +44,25 @@ def _sign_path(sign: str, radius: float) -> QPainterPath | None:
     return path
 
 
-def draw_node(painter: QPainter, centre: QPointF, radius: float, fill: int, sign: str, theme: Theme) -> None:
+@cache
+def _washed_out(colour: int, paper: int) -> int:
+    return int(blend((paper, colour), 0.3))
+
+
+def draw_node(
+    painter: QPainter, centre: QPointF, radius: float, fill: int, sign: str, theme: Theme, suggested: bool = False
+) -> None:
     hollow = fill == NO_COLOUR
     painter.setPen(QPen(QColor(theme.rule), 1) if hollow else Qt.PenStyle.NoPen)
+    if suggested:
+        fill = _washed_out(fill, theme.paper)
+        painter.setPen(QPen(QColor(theme.faint_ink), 1, Qt.PenStyle.DashLine))
     painter.setBrush(QColor(theme.paper if hollow else fill))
     painter.drawEllipse(centre, radius, radius)
     if not sign or radius < _SMALLEST_SIGNED:
         return
     ink = QColor(0xFFFFFF if is_dark(theme.paper if hollow else fill) else 0x15181D)
-    ink.setAlpha(150 if sign == "0" else 255)
+    ink.setAlpha(150 if sign == "0" or suggested else 255)
     pen = QPen(ink, max(1.0, radius / 8), c=Qt.PenCapStyle.FlatCap)
     if path := _sign_path(sign, round(radius * 2) / 2):
         painter.strokePath(path.translated(centre), pen)

@@ -55,7 +55,15 @@ class TreePicture:
                 painter.fillPath(self._arrowhead(node), QColor(shades[node]))
         fills, radius = colouring.fills.tolist(), max(self.geometry.radius, 1.0)
         for node in nodes:
-            draw_node(painter, self.centre(node), radius, fills[node], colouring.signs[node], theme)
+            draw_node(
+                painter,
+                self.centre(node),
+                radius,
+                fills[node],
+                colouring.signs[node],
+                theme,
+                node in colouring.suggested,
+            )
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.setPen(QPen(QColor(theme.faint_ink), 1.2, Qt.PenStyle.DotLine))
         for node in self._folded.intersection(nodes):

@@ -34,6 +34,7 @@ class Editor:
         self.future: list[Draft] = []
         self.problem = ""  # why the last edit could not be made
         self.ready = False  # whether the parser may be used
+        self.rebracketed: Callable[[Draft, Tree, int], None] | None = None  # takes over edits that keep the words
         self._typing: _Typing | None = None
         self._waiting: Callable[[], None] | None = None
         self.changed: Event[[]] = Event()
@@ -46,10 +47,19 @@ class Editor:
         """Moves on to another sentence. Leaving an edited one can be undone, so a stray click loses nothing."""
         self.finish()
         self._drop_parse()
-        if self._focus.draft and self._focus.draft.edited:
+        if self._focus.draft and (self._focus.draft.edited or self._focus.draft.book):
             self._step_to(draft)
         else:
             self._show(draft)
+
+    def step_between(self, before: Draft, after: Draft) -> None:
+        """A step whose undoing leads to `before`, which need not be what is on screen."""
+        self.finish()
+        self._drop_parse()
+        shown = self._focus.draft
+        self.past = [*self.past[2 - _MOST_STEPS :], *([shown] if shown and shown.edited else []), before]
+        self.future.clear()
+        self._show(after)
 
     def undo(self) -> None:
         self._travel(self.past, self.future)
@@ -129,8 +139,12 @@ class Editor:
     def _commit(self, draft: Draft, tree: Tree, selected: int) -> None:
         self.finish()
         self._drop_parse()
-        if (tree.tokens, tree.left) != (draft.tree.tokens, draft.tree.left):
-            self._step_to(replace(draft, tree=tree, selected=selected, before=draft.tree, edited=True))
+        if (tree.tokens, tree.left) == (draft.tree.tokens, draft.tree.left):
+            return
+        if self.rebracketed and tree.tokens == draft.tree.tokens:
+            self.rebracketed(draft, tree, selected)
+        else:
+            self._step_to(replace(draft, tree=tree, selected=selected, before=draft.tree, edited=True, book=None))
 
     def _take_typed(self, typing: _Typing, typed: Tree) -> None:
         base, place = typing.base, typing.place
@@ -141,7 +155,7 @@ class Editor:
             tree = old  # typed back to what it was
         else:
             tree = typed if place == "sentence" else edits.graft(old, node, typed)
-        draft = replace(base, tree=tree, selected=_successor(old, node, tree), before=old, edited=True)
+        draft = replace(base, tree=tree, selected=_successor(old, node, tree), before=old, edited=True, book=None)
         if place == "sentence" and not _related(old, tree):
             draft = Draft(tree, tree.root, edited=True)
         if place == "sentence" and tree is not old:
@@ -179,7 +193,7 @@ class Editor:
     def _refuse(self, error: BaseException) -> None:
         if not isinstance(error, InputError):
             raise error
-        self.problem = error.problems[0].cause if error.problems else str(error)
+        self.problem = error.cause
         self.changed.emit()
 
 

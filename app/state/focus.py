@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ...engine import Inspection, LossChoice, Model, Question, TrainingRun, Tree
 from ...engine.analysis.chains import Chain, ChainInspection
 from ...engine.analysis.inspection import default_loss
+from ...engine.labelling.book import LabelBook
 from ...engine.models.chains import RecurrentNetwork
 from ...engine.training.run import Snapshot
 from ...engine.treebank.trees import NO_NODE, UNLABELLED
@@ -26,6 +27,7 @@ class Draft:
     gold_classes: int = 5
     before: Tree | None = None  # what the latest edit changed
     edited: bool = False
+    book: LabelBook | None = None  # set if this is a state of the labelling, which showing it must bring back
 
 
 class Reading(NamedTuple):

@@ -24,7 +24,7 @@ class Jobs:
         self._jobs: dict[str, _Job] = {}
         # Quick work has a thread to itself, so that a click never queues behind a download or an evaluation.
         self._quick, self._slow = ThreadPoolExecutor(1, "sentree-quick"), ThreadPoolExecutor(4, "sentree-slow")
-        self._closed = False
+        self.closed = False
 
     def submit(
         self,
@@ -35,7 +35,7 @@ class Jobs:
         quick: bool = False,
     ) -> None:
         self.cancel(name)
-        if not self._closed:
+        if not self.closed:
             future = (self._quick if quick else self._slow).submit(work)
             self._jobs[name] = _Job(future, done, failed or self._failed)
             future.add_done_callback(lambda _: self._wake())
@@ -56,7 +56,7 @@ class Jobs:
                 job.done(job.future.result())
 
     def close(self) -> None:
-        self._closed = True
+        self.closed = True
         self._jobs.clear()
         for pool in (self._quick, self._slow):
             pool.shutdown(cancel_futures=True)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...engine import InputError, Model, Treebank
+from ...engine.analysis.states import Vector
 from ...engine.treebank.trees import UNLABELLED
 from .jobs import Jobs
 
@@ -24,7 +25,16 @@ class Marks:
         self._jobs.cancel(self._name)
         self._treebank = treebank
         self.labels = np.full(len(treebank), UNLABELLED)  # an earlier model's, until the present one's arrive
+        self.confidence = np.ones(len(treebank), np.float32)
         self.fresh = np.zeros(len(treebank), np.bool_)
+
+    def follow(self, treebank: Treebank, place: int) -> None:
+        """The tree at that place has new labels or brackets, or has just been added."""
+        if place == len(self.labels):
+            self.labels, self.confidence = np.append(self.labels, UNLABELLED), np.append(self.confidence, np.float32(1))
+            self.fresh = np.append(self.fresh, False)
+        self.fresh[place] &= treebank.left is self._treebank.left
+        self._treebank = treebank
 
     def use(self, model: Model | None) -> None:
         if model is not self.model:
@@ -40,22 +50,23 @@ class Marks:
         if model is None or self._jobs.pending(self._name):
             return
 
-        def done(labels: NDArray[np.intp]) -> None:
-            self.labels[trees], self.fresh[trees] = labels, True
+        def done(shares: Vector) -> None:
+            self.labels[trees] = np.where(shares.any(axis=1), shares.argmax(axis=1), UNLABELLED)
+            self.confidence[trees], self.fresh[trees] = shares.max(axis=1), True
             self._changed()
 
         threads = None if in_bulk else 1
         self._jobs.submit(
-            self._name, lambda: _root_labels(model, treebank.take(trees), threads), done, quick=not in_bulk
+            self._name, lambda: _root_shares(model, treebank.take(trees), threads), done, quick=not in_bulk
         )
 
 
-def _root_labels(model: Model, trees: Treebank, threads: int | None) -> NDArray[np.intp]:
+def _root_shares(model: Model, trees: Treebank, threads: int | None) -> Vector:
     """A tree that is too large for the model goes unmarked, without costing its neighbours their marks."""
     try:
-        return model.predict_roots(trees, device="cpu", threads=threads).argmax(axis=1)  # type: ignore[no-any-return]
+        return model.predict_roots(trees, device="cpu", threads=threads)
     except InputError:
         if len(trees) == 1:
-            return np.array([UNLABELLED])
+            return np.zeros((1, model.classes), np.float32)
         half = len(trees) // 2
-        return np.concatenate([_root_labels(model, part, threads) for part in (trees[:half], trees[half:])])
+        return np.concatenate([_root_shares(model, part, threads) for part in (trees[:half], trees[half:])])

@@ -5,8 +5,8 @@ from pathlib import Path
 from ...engine import InputError, Model, Tree, save_variants
 from ...engine.analysis.states import Vector
 from ...engine.editing.pins import MOST_VARIANTS, export_variants
+from .answers import Answer
 from .events import Event
-from .explainer import Answer
 from .jobs import Jobs
 from .shelf import Entry, Shelf
 from .training import Training

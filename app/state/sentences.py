@@ -5,11 +5,14 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from ...engine import Treebank
+from ...engine import InputError, Treebank
+from ...engine.labelling.book import LabelBook
 from ...engine.treebank.trees import UNLABELLED
 from .events import Event
 from .jobs import Jobs
 from .marks import Marks
+
+VIEWS = {"file": "in order", "queue": "least certain first", "mine": "labelled by you"}
 
 # The treebank writes "is n't" and "good ,"; people type "isn't" and "good,".
 _DETACHED = re.compile(r" (?=n't|'|[,.;:!?])")
@@ -22,18 +25,29 @@ def _searchable(text: str) -> str:
 
 
 class Corpus:
-    """A treebank with its texts spelled out. Slow to make, so made off the GUI thread."""
+    """A treebank with the user's labels, and its texts spelled out. Slow to make, so made off the GUI thread."""
 
     def __init__(self, treebank: Treebank) -> None:
-        self.treebank = treebank
-        self.texts = treebank.texts()
-        self.gold = treebank.labels[treebank.roots]
+        self.book, self.trouble = LabelBook(treebank), ""
+        try:
+            self.book.load()
+        except (OSError, InputError) as error:
+            self.trouble = f"Your stored labels could not be read: {error}."
+        self.texts = self.book.texts
         self._searchable = [_searchable(text) for text in self.texts]
 
+    @property
+    def treebank(self) -> Treebank:
+        return self.book.trees
+
+    def gold(self, trees: int | NDArray[np.intp]) -> NDArray[np.int32]:
+        return self.treebank.labels[self.treebank.starts[trees + 1] - 1]
+
     def find(self, query: str, split: str) -> NDArray[np.intp]:
-        span, wanted = self.treebank.splits.get(split, range(len(self.texts))), _searchable(" ".join(query.split()))
-        texts = enumerate(self._searchable[span.start : span.stop], span.start)
-        return np.array([index for index, text in texts if wanted in text], np.intp)
+        self._searchable += map(_searchable, self.texts[len(self._searchable) :])
+        places = self.treebank.splits.get(split, np.arange(len(self.texts)))
+        wanted, texts = _searchable(" ".join(query.split())), self._searchable
+        return np.array([place for place in places.tolist() if wanted in texts[place]], np.intp) if wanted else places
 
 
 class Sentences:
@@ -44,16 +58,22 @@ class Sentences:
         self.corpus = Corpus(Treebank.of([]))
         self.query = self.split = ""
         self.only_disagreements = False
+        self.view = "file"
         self.rows = self._matching = self.corpus.find("", "")  # the trees that pass the filter
         self.main, self.other = Marks("marks", jobs, self._take_marks), Marks("other marks", jobs, self._take_marks)
 
     @property
-    def compared(self) -> float:
-        """The share of the matching sentences that both models have read."""
-        return float((self.main.fresh & self.other.fresh)[self._matching].mean()) if len(self._matching) else 1.0
+    def needed_in_full(self) -> tuple[Marks, ...]:
+        """The marks that the list depends on, beyond those in sight."""
+        return (self.main, self.other) if self.only_disagreements else (self.main,) if self.view == "queue" else ()
+
+    @property
+    def share_read(self) -> float:
+        fresh = [marks.fresh[self._matching] for marks in self.needed_in_full]
+        return float(np.all(fresh, axis=0).mean()) if fresh and len(self._matching) else 1.0
 
     def open(self, corpus: Corpus) -> None:
-        self.corpus = corpus
+        self.corpus, self.view = corpus, "file"
         for marks in (self.main, self.other):
             marks.open(corpus.treebank)
         self.filter("", "", only_disagreements=False)
@@ -64,6 +84,19 @@ class Sentences:
         self._matching = self.corpus.find(query, split)
         self._list()
 
+    def show_view(self, view: str) -> None:
+        self.view = view
+        self._list()
+
+    def take_change(self, place: int) -> None:
+        """Of one sentence, which may be new. The queue keeps its order meanwhile."""
+        added = place >= len(self.main.labels)
+        for marks in (self.main, self.other):
+            marks.follow(self.corpus.treebank, place)
+        if added or self.view == "mine":
+            self.filter(self.query, self.split, self.only_disagreements)
+        self.marks_changed.emit()
+
     def want_marks(self, row: int) -> None:
         """Predicts only around the rows being drawn, so a treebank's size costs nothing."""
         for marks in (self.main, self.other):
@@ -71,17 +104,24 @@ class Sentences:
                 marks.want(self.rows[max(0, row - _PAGE // 4) : row + _PAGE])
 
     def _take_marks(self) -> None:
-        if self.only_disagreements:
-            self.only_disagreements = self.other.model is not None
+        if self.needed_in_full:
+            self.only_disagreements &= self.other.model is not None
             self._list()
         self.marks_changed.emit()
 
     def _list(self) -> None:
-        self.rows = rows = self._matching
+        rows = self._matching
+        for marks in self.needed_in_full:
+            if len(stale := rows[~marks.fresh[rows]]):
+                marks.want(stale[: max(_BULK, len(rows) // 30)], in_bulk=True)
         if self.only_disagreements:
             ours, theirs = self.main.labels[rows], self.other.labels[rows]
-            self.rows = rows[(ours != theirs) & (ours != UNLABELLED) & (theirs != UNLABELLED)]
-            for marks in (self.main, self.other):
-                if len(stale := rows[~marks.fresh[rows]]):
-                    marks.want(stale[:_BULK], in_bulk=True)
+            rows = rows[(ours != theirs) & (ours != UNLABELLED) & (theirs != UNLABELLED)]
+        if self.view == "mine":
+            rows = rows[np.isin(rows, list(self.corpus.book.mine))]
+        elif self.view == "queue":
+            rows = rows[
+                np.argsort(self.main.confidence[rows] + 2 * (self.corpus.gold(rows) != UNLABELLED), kind="stable")
+            ]
+        self.rows = rows
         self.rows_changed.emit()

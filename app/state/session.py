@@ -2,41 +2,47 @@
 
 import threading
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from ...engine import (
     Model,
-    Scores,
     Tree,
     add_spelling,
     download_treebank,
-    evaluate,
     load_model,
     load_variants,
     parse_text,
-    read_treebank,
 )
 from ...engine.editing.pins import SUFFIX as VARIANTS
 from ...engine.models.files import DEFAULT_MODEL, bundled_models
 from ...engine.progress import Progress
 from ...engine.readiness import Device, choose_device, compile_aside, kernels_compiled, load_kernels
+from ...engine.reading.options import ReadOptions
+from ...engine.reading.remembered import recall
 from ...engine.tensor_files import SUFFIX
 from ...engine.training.checkpoints import Summary
 from ...engine.treebank.download import treebank_path
 from ..drawing.colouring import Scene
+from .analysis import Analysis
+from .atlas import Atlas
 from .chores import Chores
 from .editor import Editor
 from .events import Event
 from .explainer import Explainer
 from .focus import Draft, Focus
 from .jobs import Jobs
+from .labelling import Labelling
 from .lens import Lens
 from .notices import Notice, Notices
+from .opening import Opener
 from .overlay import Overlay
 from .pins import Pins
 from .sentences import Corpus, Sentences
 from .shelf import Entry, Shelf
 from .training import Training
+
+_PLAIN = ReadOptions()
 
 
 class Session:
@@ -52,22 +58,28 @@ class Session:
         self.overlay = Overlay(self.jobs, self.shelf, self.training, self.focus)
         self.ready = False  # whether the kernels are loaded; until then, only gold labels show
         self.device: Device | None = None
-        self._closing = threading.Event()
+        self._closing, self._kernels_loaded = threading.Event(), threading.Event()
         self.editor, self.pins = Editor(self.jobs, self.focus), Pins(self.jobs, self.shelf, self.training)
-        self.explainer = Explainer(self.jobs, self.focus, self._closing)
+        self.explainer = Explainer(self.jobs, self.focus)
+        self.labelling = Labelling(self.editor, self.focus, self.sentences, self.notices)
+        self.analysis = Analysis(self.jobs, self.shelf, self.training, self.sentences)
+        self.atlas = Atlas(self.jobs, self.focus, self.sentences)
+        self.opener = Opener(self.chores, self.notices, self._kernels_loaded)
+        self._opened = ("sample", _PLAIN)
+        self.opener.opened.connect(self._take_corpus)
+        self.opener.gave_up.connect(self._fall_back)
+        self.labelling.labelled.connect(self.analysis.refresh)
         self.shelf.changed.connect(self.aim)
         self.training.changed.connect(self.aim)
         self.training.advanced.connect(self.focus.receive)
 
-    def start(
-        self, path: str | None = None, model: str = DEFAULT_MODEL, classes: int | None = None, encoding: str = "utf-8"
-    ) -> None:
+    def start(self, path: str | None = None, model: str = DEFAULT_MODEL, options: ReadOptions = _PLAIN) -> None:
         data = "sst" if treebank_path().exists() else "sample"
         if path and path.endswith(VARIANTS):
             self.open_variants(path)
         elif path:
             data, model = (data, path) if path.endswith(SUFFIX) else (path, model)
-        self.open_treebank(data, classes, encoding)
+        self.open_treebank(data, options)
         self._load_kernels()
         others = [name for name in bundled_models() if name != model]
 
@@ -101,30 +113,13 @@ class Session:
         self.jobs.submit(f"open {path}", lambda: load_model(path), done)
 
     def open_treebank(
-        self, data: str, classes: int | None = None, encoding: str = "utf-8", then: Callable[[], object] = lambda: None
+        self, data: str, options: ReadOptions = _PLAIN, then: Callable[[], object] = lambda: None
     ) -> None:
-        def done(corpus: Corpus) -> None:
-            self.notices.withdraw("treebank")
-            self.sentences.open(corpus)
-            self.explainer.treebank = corpus.treebank
-            self.show_sentence(0)
-            self.file_used.emit(data)
-            if data == "sample":
-                text = "This is a small, model-labelled sample. The Stanford treebank has 11,855 sentences."
-                self.notices.post("treebank", Notice(text, "Get the treebank", self.get_treebank))
-            self.changed.emit()
-            then()
+        self.opener.open(data, options, then)
 
-        def failed(error: BaseException) -> None:
-            self.notices.withdraw("treebank")
-            self.failed.emit(error)
-            if self.focus.tree is None and data != "sample":
-                self.open_treebank("sample")
-
-        self.notices.post("treebank", Notice(f"Opening {Path(data).name}…", progress=lambda: None))
-        self.jobs.submit(
-            "treebank", lambda: Corpus(read_treebank(data, classes=classes, encoding=encoding)), done, failed
-        )
+    def import_again(self) -> None:
+        data, options = self._opened
+        self.opener.open(data, replace(options, skip_bad=False), ask=True)
 
     def get_treebank(self) -> None:
         """Downloads the Stanford treebank unless it is here, and opens it."""
@@ -150,14 +145,13 @@ class Session:
             return None
         unknown = frozenset(lens.model.unknown_words(focus.tree) if lens.model else ())
         contributions = self.explainer.contributions[lens].value
-        return Scene(
-            focus.tree, focus.gold_classes, lens.inspection, focus.colouring, contributions, unknown, focus.folded
-        )
+        classes = focus.gold_classes if max(focus.tree.labels) >= 0 else self.labelling.classes
+        return Scene(focus.tree, classes, lens.inspection, focus.colouring, contributions, unknown, focus.folded)
 
-    def show_sentence(self, index: int) -> None:
+    def show_sentence(self, index: int, node: int | None = None) -> None:
         treebank = self.sentences.corpus.treebank
         tree = treebank[index]
-        self.editor.open(Draft(tree, tree.root, index, treebank.classes))
+        self.editor.open(Draft(tree, tree.root if node is None else node, index, treebank.classes))
 
     def use_device(self, name: str) -> None:
         def done(device: Device) -> None:
@@ -183,19 +177,7 @@ class Session:
         def go_on() -> None:
             self.training.resume_from(run.path, self.sentences.corpus.treebank)
 
-        self.open_treebank(run.source, run.classes, then=go_on)
-
-    def evaluate(self, model: Model, done: Callable[[dict[str, Scores]], object]) -> None:
-        treebank, device = self.sentences.corpus.treebank, self.training.device
-
-        def work(progress: Progress) -> dict[str, Scores]:
-            parts, scores = {name: treebank.split(name) for name in treebank.splits} or {"all trees": treebank}, {}
-            for name, trees in parts.items():
-                progress(treebank.splits.get(name, range(0)).start / len(treebank))
-                scores[name] = evaluate(model, trees, device=device)
-            return scores
-
-        self.chores.start("Evaluating…", work, done)
+        self.open_treebank(run.source, recall(run.source) or ReadOptions(classes=run.classes), go_on)
 
     def aim(self) -> None:
         """Points the trees and the list at the weights that the user is looking at."""
@@ -206,9 +188,9 @@ class Session:
             model, live = self.training.shown_model(entry) if entry else None, self.training.live_run(entry)
             self.focus.look_through(lens, model, live)
             # A list that has to be worked out in full cannot keep up with a run.
-            if not (live and self.sentences.only_disagreements):
+            if not (live and self.sentences.needed_in_full):
                 marks.use(model)
-        for follower in (self.overlay, self.explainer, self.pins):
+        for follower in (self.overlay, self.explainer, self.pins, self.analysis, self.atlas):
             follower.refresh()
 
     def close(self) -> None:
@@ -216,6 +198,22 @@ class Session:
         self.training.stop(wait=True)
         self.chores.cancel_all()
         self.jobs.close()
+
+    def _take_corpus(self, corpus: Corpus) -> None:
+        self._opened = data, _ = self.opener.data, self.opener.options
+        self.sentences.open(corpus)
+        self.explainer.treebank = corpus.book.original
+        self.show_sentence(0)
+        self.file_used.emit(data)
+        if data == "sample":
+            text = "This is a small, model-labelled sample. The Stanford treebank has 11,855 sentences."
+            self.notices.post("treebank", Notice(text, "Get the treebank", self.get_treebank))
+        self.changed.emit()
+
+    def _fall_back(self) -> None:
+        """The window is never left empty."""
+        if self.focus.tree is None and self.opener.data != "sample":
+            self.open_treebank("sample")
 
     def _load_kernels(self) -> None:
         first_time = not kernels_compiled()
@@ -227,7 +225,8 @@ class Session:
                 load_kernels()
 
         def done(_: None) -> None:
-            self.ready = self.pins.ready = True
+            self._kernels_loaded.set()
+            self.ready = self.pins.ready = self.analysis.ready = True
             self.editor.become_ready()
             self.notices.withdraw("compile")
             self.aim()

@@ -17,6 +17,7 @@ from ...engine.training.history import Curves
 from ...engine.training.plan import Plan
 from ...engine.training.run import Snapshot, State
 from ...engine.training.timeline import Frame, Timeline
+from ...engine.treebank.mapping import POLARITY
 from .chores import Chores
 from .events import Event
 from .notices import Notice, Notices
@@ -30,6 +31,10 @@ _SHORT_RUN_SECONDS = 5
 
 def runs_folder() -> Path:
     return home_folder() / "runs"
+
+
+def _new_checkpoint() -> Path:
+    return runs_folder() / f"{secrets.token_hex(8)}{SUFFIX}"
 
 
 class RunFigures(NamedTuple):
@@ -56,6 +61,7 @@ class Training:
         self.active = self.diverged = False
         self._pace_chosen = False
         self._runs = 0
+        self._finished: Callable[[Entry], object] | None = None
         self.started: Event[[]] = Event()
         self.changed: Event[[]] = Event()
         self.advanced: Event[[TrainingRun, Snapshot]] = Event()
@@ -93,8 +99,21 @@ class Training:
         choices, vectors = dict(self.choices), None if start else self.vectors
         self._prepare(
             lambda progress: make_plan(treebank, None, start, vectors, progress, **choices),
-            lambda plan: self._begin(plan, runs_folder() / f"{secrets.token_hex(8)}{SUFFIX}", one_step=one_step),
+            lambda plan: self._begin(plan, _new_checkpoint(), one_step=one_step),
         )
+
+    def fine_tune(self, start: Entry, trees: Treebank, whole_file: bool, finished: Callable[[Entry], object]) -> None:
+        """A run on part of a file gets no checkpoint, since it could not be resumed from that file."""
+        model, mapping = start.model, POLARITY if start.model.classes != trees.classes else None
+        threads = self.choices.get("threads")
+
+        def begin(plan: Plan) -> None:
+            self._begin(
+                plan, _new_checkpoint() if whole_file else None, name=f"{start.name.split(' (')[0]}, fine-tuned"
+            )
+            self._finished = finished
+
+        self._prepare(lambda progress: make_plan(trees, start=model, mapping=mapping, threads=threads), begin)
 
     def start_example(self, name: str, treebank: Treebank, choices: Mapping[str, Any], pace: float) -> None:
         """A run that is too quick to need a checkpoint, or its model saving."""
@@ -183,6 +202,7 @@ class Training:
         resume: bool = False,
         one_step: bool = False,
         example: str = "",
+        name: str = "",
         pace: float | None = None,
     ) -> None:
         if not self._pace_chosen:
@@ -202,8 +222,11 @@ class Training:
         if one_step:
             self.run.step()
         self._runs += not example
-        self.entry = Entry(example or f"Run {self._runs}: {plan.start.title}", plan.start, disposable=bool(example))
+        self.entry = Entry(
+            example or f"Run {self._runs}: {name or plan.start.title}", plan.start, disposable=bool(example)
+        )
         self.snapshot, self.rewound, self.active, self.diverged = None, None, True, False
+        self._finished = None
         for topic in ("training", "resume"):
             self._notices.withdraw(topic)
         if plan.notes:
@@ -229,6 +252,8 @@ class Training:
                 epoch, scores = self.snapshot.curves.dev[self.snapshot.best_epoch]
                 accuracy = f": {scores.all} of dev's nodes and {scores.root} of its roots" * bool(scores.all.total)
                 self._tell(entry, f"Finished. Kept epoch {epoch}{accuracy}.")
+                if self._finished:
+                    self._finished(entry)
         self._shelf.changed.emit()
         self.changed.emit()
 

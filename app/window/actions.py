@@ -11,9 +11,10 @@ from PySide6.QtGui import QGuiApplication
 
 from ...engine import edits, format_tree
 from ...engine.readiness import DEVICES
+from ...engine.treebank.scales import class_names
 from ..drawing.colouring import COLOURINGS
 from ..drawing.export import FORMATS
-from ..state import composing, vanishing
+from ..state import composing, fine_tuning, vanishing
 from . import dialogs
 from .appearance import THEMES
 from .settings_dialog import SettingsDialog
@@ -51,6 +52,7 @@ def menus(window: "MainWindow") -> dict[str, list[Item]]:
         "&File": _file_menu(window),
         "&Edit": _edit_menu(window),
         "&View": _view_menu(window),
+        "&Labels": _labels_menu(window),
         "&Model": _model_menu(window),
         "&Help": [
             Action(
@@ -87,11 +89,12 @@ def _file_menu(window: "MainWindow") -> list[Item]:
         return (Action(Path(path).name.replace("&", "&&"), path, partial(session.open, path)) for path in files.recent)
 
     return [
-        Action("&Open treebank…", "Open a file of bracketed trees, or a zip of splits", files.open_treebank, "Ctrl+O"),
+        Action("&Open…", "Open trees, a table, plain text, or a zip of splits", files.open_treebank, "Ctrl+O"),
         Action("Open &folder…", "Open a folder with train, dev and test files", files.open_folder),
         Action("Open the s&ample", "Open the bundled, model-labelled sample", lambda: session.open_treebank("sample")),
         Action("&Get the Stanford treebank", "Download it if need be, and open it", session.get_treebank),
         Submenu("Open &recent", recent, "Nothing opened yet"),
+        Action("&Import settings…", "See how the open data was read, and change it", session.import_again),
         None,
         Action("Open &model…", "Open a saved model", files.open_model, "Ctrl+Shift+O"),
         Action(
@@ -124,6 +127,7 @@ def _file_menu(window: "MainWindow") -> list[Item]:
             window.pin_table.export,
             enabled=lambda: session.pins.trees,
         ),
+        Action("Export &all trees…", "Save the open data as bracketed trees", partial(files.export_trees, False)),
         None,
         Action("&Quit", "Close Sentree", window.close, "Ctrl+Q"),
     ]
@@ -213,6 +217,42 @@ def _view_menu(window: "MainWindow") -> list[Item]:
     ]
 
 
+def _labels_menu(window: "MainWindow") -> list[Item]:
+    labelling = window.session.labelling
+
+    def classes() -> Iterable[Action]:
+        for label, name in enumerate(class_names(labelling.classes)):
+            yield Action(name + f"\t{label}" * (label < 10), "Label it, and move on", partial(labelling.label, label))
+
+    def when_on(title: str, tip: str, run: Callable[[], object], keys: str = "") -> Action:
+        return Action(title, tip, run, keys, lambda: labelling.active)
+
+    return [
+        Action(
+            "&Label",
+            "Give your own labels, starting with the sentences that the model is least sure of",
+            lambda: labelling.turn(not labelling.active, with_queue=True),
+            "Ctrl+K",
+            checked=lambda: labelling.active,
+            icon="label",
+        ),
+        Submenu("Label &the node", classes),
+        None,
+        when_on("&Accept", "Take the model's suggestion for this node, and move on", labelling.accept, "A"),
+        when_on("Accept t&ree", "Take it for every node that has no label", labelling.accept_tree, "Shift+A"),
+        when_on("&Skip", "Go on to the next sentence", labelling.next_sentence, "S"),
+        when_on("&Clear the label", "Leave this node unlabelled", labelling.clear, "X"),
+        when_on("Rest&ore the sentence", "Go back to the file's labels and brackets", labelling.restore),
+        None,
+        Action(
+            "&Export your labels…",
+            "Save the sentences that you have labelled as bracketed trees",
+            partial(window.files.export_trees, True),
+            enabled=lambda: labelling.book.mine,
+        ),
+    ]
+
+
 def _model_menu(window: "MainWindow") -> list[Item]:
     session, training = window.session, window.session.training
 
@@ -233,10 +273,6 @@ def _model_menu(window: "MainWindow") -> list[Item]:
             title = entry.name.replace("&", "&&") if entry else "Nothing"
             chosen = partial(operator.is_, shelf.compared, entry)
             yield Action(title, "Show beside the chosen model", partial(shelf.compare_with, entry), checked=chosen)
-
-    def evaluate() -> None:
-        if entry := session.shelf.current:
-            session.evaluate(entry.model, partial(dialogs.show_scores, window, entry.name))
 
     devices = dict(zip(DEVICES, ("Automatic", "CPU", "NVIDIA GPU (CUDA)"), strict=True))
     return [
@@ -277,7 +313,20 @@ def _model_menu(window: "MainWindow") -> list[Item]:
         ),
         Submenu("&Resume a run", interrupted, "No run was interrupted"),
         None,
-        Action("E&valuate", "Measure the model on each split", evaluate, "F9", lambda: session.focus.main.model),
+        Action(
+            "&Fine-tune",
+            "Train the chosen model further on your labels, or on the file's if you have made none",
+            partial(fine_tuning.fine_tune, session),
+            "Ctrl+F5",
+            lambda: idle() and session.shelf.current,
+        ),
+        Action("E&valuate", "Accuracy, confusion and extremes", partial(window.show_panel, "Evaluation"), "F9"),
+        Action(
+            "Find p&hrases",
+            "Search by words, classes and structure",
+            partial(window.show_panel, "Search"),
+            "Ctrl+Shift+F",
+        ),
         Action(
             "&Add a spelling model",
             "Fit a model that gives unknown words vectors from their letters",

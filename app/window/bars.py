@@ -4,14 +4,14 @@ import math
 import time
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QComboBox, QSizePolicy, QStatusBar, QToolBar, QWidget
+from PySide6.QtWidgets import QSizePolicy, QStatusBar, QToolBar, QWidget
 
 from ...engine.readiness import default_threads
 from ...engine.training.run import State
 from ..drawing.colouring import COLOURINGS
 from ..state.session import Session
 from .menus import Menus
-from .widgets import offer, plain_label, tooltip
+from .widgets import compact_box, offer, plain_label, tooltip
 
 _STATUS_SECONDS = 0.25  # figures that change faster cannot be read
 
@@ -23,22 +23,17 @@ class ToolBar(QToolBar):
         self._session = session
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.toggleViewAction().setVisible(False)
-        self.model, self.compared = (QComboBox(minimumContentsLength=length) for length in (18, 12))
-        for box in (self.model, self.compared):
-            box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.compared.setToolTip("A second model to show beside the first")
-        self.colouring = QComboBox(minimumContentsLength=18)
-        self.colouring.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.colouring.view().setMinimumWidth(
-            self.fontMetrics().horizontalAdvance(max(COLOURINGS.values(), key=len)) + 30
+        self.model, self.compared = (
+            compact_box("The model to show", 15),
+            compact_box("A second model to show beside it", 11),
         )
-        self.colouring.setToolTip("What the nodes' colours show")
+        self.colouring = compact_box("What the nodes' colours show", 15)
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         for title, widget in {"Model": self.model, "beside": self.compared, "Colour": self.colouring}.items():
             self.addWidget(plain_label(f"  {title} "))
             self.addWidget(widget)
-        self.addActions([menus.by_title["Chain"], menus.by_title["Fit"]])
+        self.addActions([menus.by_title[title] for title in ("Chain", "Fit", "Label")])
         self.addWidget(gap)
         self.addActions([menus.by_title[title] for title in ("Train", "Pause", "Step", "Stop", "Settings…")])
         self.model.activated.connect(lambda place: session.shelf.choose(session.shelf.entries[place]))

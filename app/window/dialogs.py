@@ -4,11 +4,10 @@ import traceback
 from importlib.metadata import version
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QMessageBox, QWidget
+from PySide6.QtWidgets import QMessageBox, QWidget
 
-from ...engine import DeviceError, InputError, Scores
-from ...engine.analysis.metrics import BINARY_RULE, TITLES
-from .widgets import column, plain_label
+from ...engine import DeviceError, InputError
+from .widgets import in_window_terms
 
 Button = QMessageBox.StandardButton
 
@@ -18,6 +17,7 @@ Arrow keys: parent, child, and the phrases on either side
 Double-click or Enter: retype a word or phrase
 Drag a node onto another: make one phrase of them
 Right-click: every edit
+0 to 4: label the selected node and move on
 Space: fold or unfold a phrase
 Wheel: zoom.  Drag the background: pan.  Double-click it: fit
 Hover: the phrase and its classes, or a unit's value
@@ -36,7 +36,7 @@ def _box(parent: QWidget, icon: QMessageBox.Icon, text: str, buttons: Button = B
 def show_error(parent: QWidget, error: BaseException) -> None:
     details = ""
     if isinstance(error, InputError | DeviceError):
-        lines = str(error).splitlines()
+        lines = in_window_terms(str(error)).splitlines()
         text = "\n".join(lines[:_MOST_LINES] + ["…"] * (len(lines) > _MOST_LINES))
         if isinstance(error, InputError) and len(lines) > _MOST_LINES:
             details = "\n".join(map(str, error.problems))
@@ -71,21 +71,3 @@ def show_about(parent: QWidget) -> None:
         "the treebank was labelled by Mechanical Turk workers. The bundled sample is model-labelled."
     )
     _box(parent, QMessageBox.Icon.NoIcon, text).open()
-
-
-def show_scores(parent: QWidget, model: str, scores: dict[str, Scores]) -> None:
-    dialog, table = QDialog(parent), QGridLayout()
-    dialog.setWindowTitle("Accuracy")
-    table.setHorizontalSpacing(24)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    for line, title in enumerate(TITLES.values(), 1):
-        table.addWidget(plain_label(title.capitalize()), line, 0)
-    for place, (split, accuracies) in enumerate(scores.items(), 1):
-        cells = [plain_label(split, faint=True), *(plain_label(f"{one} of {one.total:,}") for one in accuracies)]
-        for line, cell in enumerate(cells):
-            table.addWidget(cell, line, place)
-    close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-    close.rejected.connect(dialog.reject)
-    rule = plain_label(f"Binary: {BINARY_RULE}.", faint=True, wrap=True)
-    dialog.setLayout(column(plain_label(model), table, rule, close, margin=14, spacing=10))
-    dialog.show()

@@ -1,17 +1,19 @@
 """Opening, saving and exporting: the file dialogs, the recent files, and the question before quitting."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from ...engine import InputError
+from ...engine import InputError, write_treebank
 from ...engine.editing import pins
 from ...engine.models.files import bundled_models
+from ...engine.progress import Progress
+from ...engine.reading.places import NAMED_TREEBANKS
 from ...engine.tensor_files import SUFFIX
-from ...engine.treebank.sources import NAMED_TREEBANKS
 from ..drawing.export import FORMATS
 from ..state.session import Session
 from ..state.shelf import Entry
@@ -34,8 +36,8 @@ class Files:
         return [str(path) for path in stored] if isinstance(stored, list) else []
 
     def open_treebank(self) -> None:
-        kinds = "Treebanks (*.txt *.zip *.trees *.mrg);;All files (*)"
-        if path := QFileDialog.getOpenFileName(self._parent, "Open a treebank", self._folder(), kinds)[0]:
+        kinds = "Trees, tables and text (*.txt *.csv *.tsv *.jsonl *.zip *.trees *.mrg *.out);;All files (*)"
+        if path := QFileDialog.getOpenFileName(self._parent, "Open data", self._folder(), kinds)[0]:
             self._session.open(path)
 
     def open_folder(self) -> None:
@@ -52,9 +54,18 @@ class Files:
         return entry is not None and self._save("model", {_MODELS: SUFFIX}, partial(self._session.shelf.save, entry))
 
     def export(self, name: str, write: Callable[[Path], object] | None, formats: Iterable[str] = FORMATS) -> None:
-        kinds = {f"{kind.upper()} (*.{kind})": f".{kind}" for kind in formats}
-        if write and (path := self._ask_where(f"Export the {name}", name, kinds)):
+        if write and (path := self._ask_where_to_export(name, formats)):
             self._attempt(lambda: write(path))
+
+    def export_slowly(self, name: str, write: Callable[[Path, Progress], object], formats: Iterable[str]) -> None:
+        """Off the GUI thread, for what may be as large as the treebank."""
+        if path := self._ask_where_to_export(name, formats):
+            self._session.chores.start(f"Writing {path.name}…", partial(write, path), lambda _: None)
+
+    def export_trees(self, only_labelled: bool) -> None:
+        book = self._session.labelling.book
+        trees = book.labelled() if only_labelled else book.trees
+        self.export_slowly("labels" if only_labelled else "trees", partial(write_treebank, trees), ["txt"])
 
     def open_variants(self) -> None:
         if path := QFileDialog.getOpenFileName(self._parent, "Open variants", self._folder(), _VARIANTS)[0]:
@@ -64,7 +75,7 @@ class Files:
         return self._save("variants", {_VARIANTS: pins.SUFFIX}, self._session.pins.save)
 
     def settle_unsaved(self) -> bool:
-        """Asks about each unsaved model, and the pins. Returns whether the window may close."""
+        """Asks about each unsaved model, the pins and the labels. Returns whether the window may close."""
         unsaved = self._session.shelf.unsaved
         for place, entry in enumerate(unsaved):
             answer = dialogs.ask_to_save(self._parent, f"the model “{entry.name}”", several=place < len(unsaved) - 1)
@@ -76,9 +87,26 @@ class Files:
             answer = dialogs.ask_to_save(self._parent, "the pinned variants", several=False)
             if answer != Button.Discard and not (answer == Button.Save and self.save_variants()):
                 return False
+        if not self._settle_labels():
+            return False
         for entry in unsaved:
             entry.drop_backup()
         return True
+
+    def _settle_labels(self) -> bool:
+        book = self._session.labelling.book
+        with suppress(OSError, InputError):
+            book.save()
+        if book.saved:
+            return True
+        answer = dialogs.ask_to_save(self._parent, "the labels that could not be stored, as a file,", several=False)
+        write = partial(write_treebank, book.labelled())
+        return answer == Button.Discard or (
+            answer == Button.Save and self._save("labels", {"TXT (*.txt)": ".txt"}, write)
+        )
+
+    def _ask_where_to_export(self, name: str, formats: Iterable[str]) -> Path | None:
+        return self._ask_where(f"Export the {name}", name, {f"{one.upper()} (*.{one})": f".{one}" for one in formats})
 
     def _save(self, name: str, suffixes: dict[str, str], write: Callable[[Path], object]) -> bool:
         path = self._ask_where(f"Save the {name}", name, suffixes)

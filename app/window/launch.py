@@ -8,6 +8,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from ...engine.models.settings import check_setting
+from ..cli.console import read_options
 from .main_window import MainWindow
 from .widgets import ticker
 
@@ -23,7 +24,7 @@ def open_window(options: Namespace) -> MainWindow:
         check_setting("threads", options.threads)
         window.session.training.choices["threads"] = options.threads
     window.show()
-    window.session.start(options.path, options.model, options.classes, options.encoding)
+    window.session.start(options.path, options.model, read_options(options))
     return window
 
 

@@ -9,6 +9,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplicat
 from PySide6.QtWidgets import QDialog, QDockWidget, QMainWindow, QWidget
 
 from ...engine import write_graphml
+from ...engine.reading.places import lasting_name
 from ...engine.storage import home_folder
 from ..drawing.export import export_tree
 from ..state.notices import Notice
@@ -19,13 +20,18 @@ from .actions import menus
 from .appearance import Appearance
 from .bars import StatusBar, ToolBar
 from .collector import Collector
+from .evaluation_panel import EvaluationPanel
 from .files import Files
 from .flow_panel import FlowPanel
+from .import_dialog import ImportDialog
 from .inspector import Inspector
+from .label_bar import LabelBar
+from .map_panel import MapPanel
 from .menus import Menus
 from .notice_bar import NoticeBar
 from .pin_table import PinTable
 from .plot_row import plot_kinds
+from .search_panel import SearchPanel
 from .sentence_list import SentenceList
 from .stage import Stage
 from .swap_panel import SwapPanel
@@ -61,16 +67,23 @@ class MainWindow(QMainWindow):
         self.training_panel, self.flow_panel = TrainingPanel(session, appearance), FlowPanel(session, appearance)
         self.sentence_bar, self.pin_table = SentenceBar(session), PinTable(session, self.files, appearance)
         self.swap_panel = SwapPanel(session, appearance)
+        self.search_panel, self.map_panel = SearchPanel(session, self.files), MapPanel(session, appearance)
+        self.evaluation_panel = EvaluationPanel(session, self.files, appearance)
+        self.import_dialog: ImportDialog | None = None
         self.docks = {
             "Sentences": self._dock("Sentences", self.sentence_list, Area.LeftDockWidgetArea),
             "Inspector": self._dock("Inspector", self.inspector, Area.RightDockWidgetArea),
             "Alternatives": self._dock("Alternatives", self.swap_panel, Area.RightDockWidgetArea),
+            "Map": self._dock("Map", self.map_panel, Area.RightDockWidgetArea),
+            "Evaluation": self._dock("Evaluation", self.evaluation_panel, Area.BottomDockWidgetArea),
+            "Search": self._dock("Search", self.search_panel, Area.BottomDockWidgetArea),
             "Variants": self._dock("Variants", self.pin_table, Area.BottomDockWidgetArea),
             "Training": self._dock("Training", self.training_panel, Area.BottomDockWidgetArea),
             "Gradient flow": self._dock("Gradient flow", self.flow_panel, Area.BottomDockWidgetArea),
         }
         self.menus = Menus(self, menus(self), appearance)
         self.tool_bar, self.status_bar = ToolBar(session, self.menus), StatusBar(session)
+        self.label_bar = LabelBar(session.labelling, self.menus, appearance, self)
         self._compared: Entry | None = None
         self._arrange()
         self._connect()
@@ -140,7 +153,7 @@ class MainWindow(QMainWindow):
 
     def _arrange(self) -> None:
         centre = QWidget()
-        centre.setLayout(column(self.notice_bar, self.sentence_bar, (self.stage, 1), spacing=0))
+        centre.setLayout(column(self.notice_bar, self.sentence_bar, self.label_bar, (self.stage, 1), spacing=0))
         self.setCentralWidget(centre)
         self.sentence_bar.pin.setDefaultAction(self.menus.by_title["Pin"])
         self.sentence_bar.box.after = self.stage.active_view
@@ -150,11 +163,14 @@ class MainWindow(QMainWindow):
         self.setCorner(Qt.Corner.BottomRightCorner, Area.RightDockWidgetArea)
         self.stage.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.stage.addActions([self.menus.by_title[t] for t in _CONTEXT_MENU])
-        self.tabifyDockWidget(self.docks["Training"], self.docks["Gradient flow"])
-        self.tabifyDockWidget(self.docks["Training"], self.docks["Variants"])
-        self.tabifyDockWidget(self.docks["Inspector"], self.docks["Alternatives"])
-        for name in ("Training", "Gradient flow", "Variants", "Alternatives"):
-            self.docks[name].hide()
+        for first, *others in (
+            ("Training", "Gradient flow", "Variants", "Evaluation", "Search"),
+            ("Inspector", "Alternatives", "Map"),
+        ):
+            for name in others:
+                self.tabifyDockWidget(self.docks[first], self.docks[name])
+        for name, dock in self.docks.items():
+            dock.setVisible(name in ("Sentences", "Inspector"))
         self.resize(_SIZE.boundedTo(self.screen().availableSize()))
         if self.size() != _SIZE:
             self.setWindowState(Qt.WindowState.WindowMaximized)
@@ -178,6 +194,7 @@ class MainWindow(QMainWindow):
             session.training.changed,
             session.editor.changed,
             session.pins.changed,
+            session.labelling.changed,
         ):
             event.connect(self.menus.refresh)
         session.focus.tree_changed.connect(self.menus.refresh)
@@ -188,8 +205,21 @@ class MainWindow(QMainWindow):
         session.shelf.changed.connect(self._show_comparison)
         session.pins.pinned.connect(partial(self.show_panel, "Variants"))
         self.docks["Alternatives"].visibilityChanged.connect(session.explainer.want)
+        self.docks["Map"].visibilityChanged.connect(session.atlas.want)
+        for name in ("Evaluation", "Search"):
+            self.docks[name].visibilityChanged.connect(partial(session.analysis.want, name))
+        session.analysis.searched.connect(partial(self.show_panel, "Search"))
+        session.opener.asked.connect(self._ask_about_import)
+        session.labelling.labelled.connect(self._note_labelling)
         session.sentences.opened.connect(self._show_title)
         session.became_ready.connect(self._settle_in)
+
+    def _ask_about_import(self) -> None:
+        self.import_dialog = ImportDialog(self.session.opener, self)
+        self.open_dialog(self.import_dialog)
+
+    def _note_labelling(self) -> None:
+        self._preferences.setValue("labelling", lasting_name(self.session.labelling.book.original.source))
 
     def _deliver(self) -> None:
         self.session.jobs.deliver()
@@ -226,6 +256,17 @@ class MainWindow(QMainWindow):
                     dismissed=partial(self._preferences.setValue, "declined", run.path.name),
                 )
                 session.notices.post("resume", notice)
+        data = str(self._preferences.value("labelling", ""))
+        if data and data != lasting_name(session.opener.data):
+
+            def go_on() -> None:
+                session.notices.withdraw("go on")
+                session.open_treebank(data, then=partial(session.labelling.turn, True, with_queue=True))
+
+            forget = partial(self._preferences.remove, "labelling")
+            session.notices.post(
+                "go on", Notice(f"You were labelling {Path(data).name}.", "Go on", go_on, dismissed=forget)
+            )
         QTimer.singleShot(300, self, self._import_plots)
 
     def _import_plots(self) -> None:

@@ -5,7 +5,6 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import (
     QCheckBox,
     QHeaderView,
-    QPushButton,
     QStyledItemDelegate,
     QStyleOptionViewItem,
     QTableWidget,
@@ -22,7 +21,7 @@ from ..state.focus import Draft
 from ..state.session import Session
 from .appearance import Appearance
 from .files import Files
-from .widgets import column, outlined, plain_label, row, tooltip
+from .widgets import button, column, outlined, plain_label, row, tooltip
 
 _SHARES = Qt.ItemDataRole.UserRole
 _FIGURE_WIDTH = 46
@@ -58,15 +57,11 @@ class PinTable(QWidget):
         self.table.verticalHeader().hide()
         self.all_models, self._hint = outlined(QCheckBox("All models")), plain_label(faint=True, wrap=True)
         self.all_models.setToolTip("A column for every open model, not only those on screen")
-        self.buttons = {}
-        for title, tip, act in (
-            ("Unpin", "Remove the selected rows", self._unpin),
-            ("Save…", "Save the variants, to open later", files.save_variants),
-            ("Export…", "Save the table as CSV", self.export),
-        ):
-            self.buttons[title] = QPushButton(title)
-            self.buttons[title].setToolTip(tip)
-            self.buttons[title].clicked.connect(act)
+        self.buttons = {
+            "Unpin": button("Unpin", "Remove the selected rows", self._unpin),
+            "Save…": button("Save…", "Save the variants, to open later", files.save_variants),
+            "Export…": button("Export…", "Save the table as CSV", self.export),
+        }
         side = column(self.all_models, *self.buttons.values(), spacing=3)
         side.addStretch()
         self.setLayout(row(column((self.table, 1), self._hint), side, margin=4))
@@ -93,8 +88,8 @@ class PinTable(QWidget):
         hint = pins.results.problem if pins.trees else "Edit a sentence and press Pin to keep each variant here."
         self._hint.setText(hint)
         self._hint.setVisible(bool(hint))
-        for button in self.buttons.values():
-            button.setEnabled(bool(pins.trees))
+        for one in self.buttons.values():
+            one.setEnabled(bool(pins.trees))
         table.setRowCount(len(pins.trees))
         table.setColumnCount(1 + len(pins.entries))
         table.setHorizontalHeaderLabels(["Variant", *(entry.name for entry in pins.entries)])

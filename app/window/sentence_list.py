@@ -21,10 +21,10 @@ from ...engine.treebank.scales import class_names, class_signs
 from ..drawing.colouring import NO_COLOUR
 from ..drawing.marks import draw_node
 from ..drawing.palette import class_colour
-from ..state.sentences import Sentences
+from ..state.sentences import VIEWS, Sentences
 from ..state.session import Session
 from .appearance import Appearance
-from .widgets import column, offer, outlined, plain_label, row, tooltip
+from .widgets import column, compact_box, offer, outlined, plain_label, row, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 
@@ -36,7 +36,7 @@ _TOP = QModelIndex()
 
 def _marks(sentences: Sentences, tree: int) -> dict[str, tuple[int, int]]:
     """(label, classes) for each mark beside a sentence."""
-    marks = {"gold": (int(sentences.corpus.gold[tree]), sentences.corpus.treebank.classes)}
+    marks = {"gold": (int(sentences.corpus.gold(tree)), sentences.corpus.treebank.classes)}
     models = (
         {"left": sentences.main, "right": sentences.other} if sentences.other.model else {"predicted": sentences.main}
     )
@@ -107,6 +107,7 @@ class SentenceList(QWidget):
         self.search.setToolTip("Show only the sentences that contain this text")
         self.split = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.split.setToolTip("Which part of the treebank to list")
+        self.view = compact_box("Which sentences to list, and in what order", 8)
         self.disagreements = outlined(QCheckBox("Only where the two disagree"))
         self.disagreements.setToolTip("List the sentences that the compared models put in different classes")
         self.count = plain_label(faint=True, wrap=True)
@@ -125,12 +126,15 @@ class SentenceList(QWidget):
         self.table.horizontalHeader().hide()
         self.table.verticalHeader().hide()
         self.setLayout(
-            column(row((self.search, 1), self.split), self.disagreements, (self.table, 1), self.count, margin=6)
+            column(
+                self.search, row((self.view, 1), self.split), self.disagreements, (self.table, 1), self.count, margin=6
+            )
         )
 
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(lambda: self.move_by(0))
         self.disagreements.clicked.connect(self._filter)
+        self.view.activated.connect(lambda: self._sentences.show_view(self.view.currentData()))
         self.split.activated.connect(self._filter)
         self.table.selectionModel().selectionChanged.connect(self._pick)
         self.table.clicked.connect(self._restore)
@@ -175,6 +179,7 @@ class SentenceList(QWidget):
             scroller.setValue(place)
         splits = sentences.corpus.treebank.splits
         offer(self.split, {"": "all", **{name: name for name in splits}}, sentences.split)
+        offer(self.view, VIEWS, sentences.view)
         self.split.setVisible(bool(splits))
         self._show_count()
 
@@ -184,12 +189,13 @@ class SentenceList(QWidget):
         self.disagreements.setChecked(sentences.only_disagreements)
         found, total = len(sentences.rows), len(sentences.corpus.texts)
         amount = f"{found:,}" if found == total else f"{found:,} of {total:,}"
-        if sentences.only_disagreements and sentences.compared < 1:
-            self.count.setText(f"{amount} · comparing, {sentences.compared:.0%}")
+        if sentences.share_read < 1:
+            self.count.setText(f"{amount} · reading, {sentences.share_read:.0%}")
         elif found:
             self.count.setText(f"{amount} · marks: {', '.join(_marks(sentences, 0))}")
         else:
-            self.count.setText("No sentence matches.")
+            none_labelled = sentences.view == "mine" and not sentences.corpus.book.mine
+            self.count.setText("Press Label to start labelling." if none_labelled else "No sentence matches.")
 
     def _pick(self) -> None:
         for index in self.table.selectedIndexes():

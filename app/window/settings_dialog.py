@@ -19,6 +19,7 @@ from ...engine import InputError, Model
 from ...engine.models.architectures import ARCHITECTURES, DEFAULT_ARCHITECTURE, settings_for
 from ...engine.models.settings import OPTIONAL, STRUCTURAL, adjustable
 from ...engine.training.first_model import settings_after
+from ...engine.training.plan import train_split
 from ..state.session import Session
 from .widgets import column, offer, outlined, parse_number, plain_label, row
 
@@ -34,6 +35,7 @@ class SettingsDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Training settings")
         self._session = session
+        self._labelled_trees = len(train_split(session.sentences.corpus.treebank).labelled_trees())
         choices, current = session.training.choices, session.shelf.current
         self.start, self.vectors = QComboBox(), QLineEdit(session.training.vectors)
         starts = {name: f"a new {architecture.title}" for name, architecture in ARCHITECTURES.items()}
@@ -119,7 +121,9 @@ class SettingsDialog(QDialog):
             self._form_of(name).setRowVisible(field, self._applies(name))
         try:
             choices = self._choices()
-            settings = settings_after(start, choices) if start else settings_for(pretrained=pretrained, **choices)
+            settings = (
+                settings_after(start, choices, self._labelled_trees) if start else settings_for(pretrained=pretrained, **choices)
+            )
         except InputError as error:
             self.problem.setText(str(error))
             self.go.setEnabled(False)

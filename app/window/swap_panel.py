@@ -44,7 +44,7 @@ class SwapPanel(QWidget):
         swaps, neighbours, model = explainer.swaps, explainer.neighbours, self._session.focus.active.model
         indexing = explainer.wanted and not (explainer.index.value or explainer.index.problem)
         (self._timer.start if indexing else self._timer.stop)()
-        shown = (id(swaps.value), swaps.problem, id(neighbours.value), indexing and explainer.indexed, tree)
+        shown = (id(swaps.value), swaps.problem, id(neighbours.value), indexing and explainer.index.share, tree)
         if not (explainer.wanted and tree and model) or shown == self._shown:
             return
         self._shown, self._edits = shown, []
@@ -61,7 +61,7 @@ class SwapPanel(QWidget):
             swatch.fill(QColor(class_colour(self._appearance.theme, label, model.classes)))
             self._row(phrase.text, f"{similarity:.2f}", partial(editor.graft, phrase)).setIcon(0, QIcon(swatch))
         if neighbours.value is None:
-            reading = f"Reading the treebank, {explainer.indexed:.0%}…" if indexing else "Searching…"
+            reading = f"Reading the treebank, {explainer.index.share:.0%}…" if indexing else "Searching…"
             self._row(explainer.index.problem or neighbours.problem or reading)
 
     def _row(self, text: str, figure: str = "", edit: Callable[[], None] | None = None) -> QTreeWidgetItem:

@@ -105,7 +105,11 @@ class TreeView(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(theme.paper))
             if scene is None or self.lens.problem:
-                text = f"No prediction: {self.lens.problem}." if scene else "Open a treebank, or drop one here."
+                text = (
+                    f"No prediction: {self.lens.problem}."
+                    if scene
+                    else "Open trees, a table or text, or drop a file here."
+                )
                 painter.setPen(QColor(theme.faint_ink))
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, text)
                 return

@@ -1,12 +1,13 @@
 """Small pieces that several panels need."""
 
 import html
+import re
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QBoxLayout, QComboBox, QHBoxLayout, QLabel, QLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QComboBox, QHBoxLayout, QLabel, QLayout, QPushButton, QVBoxLayout, QWidget
 
 from ...engine.errors import InputError, quoted
 
@@ -31,6 +32,31 @@ def outlined(widget: Ticked) -> Ticked:
     return widget
 
 
+def button(title: str, tip: str, act: Callable[[], object]) -> QPushButton:
+    made = QPushButton(title)
+    made.setToolTip(tip)
+    made.clicked.connect(lambda: act())
+    return made
+
+
+def compact_box(tip: str, characters: int) -> QComboBox:
+    """Its width does not depend on its entries."""
+    box = QComboBox(minimumContentsLength=characters)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.setToolTip(tip)
+    return box
+
+
+def in_window_terms(message: str) -> str:
+    """The engine names the command line's options, which the import dialog has as fields."""
+    message = message.replace("--labels", "--labels-in-order").replace("as in --encoding cp1252", "under Encoding")
+    return re.sub(
+        r"(?<![\w-])--([a-z][a-z-]+)=?",
+        lambda found: f"“{found[1].replace('-', ' ').capitalize()}”" + " " * found[0].endswith("="),
+        message,
+    )
+
+
 def parse_number(text: str) -> float:
     try:
         return float(text.replace(",", "."))
@@ -44,6 +70,7 @@ def offer(box: QComboBox, options: Mapping[Any, str], chosen: object) -> None:
         box.clear()
         for key, title in options.items():
             box.addItem(title, key)
+        box.view().setMinimumWidth(min(box.view().sizeHintForColumn(0) + 24, 500))
     box.setCurrentIndex(list(options).index(chosen) if chosen in options else -1)
 
 

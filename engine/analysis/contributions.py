@@ -10,7 +10,7 @@ from ..editing.edits import delete, subtree
 from ..errors import InputError
 from ..models.architecture import WORD_TABLE
 from ..models.model import Model
-from ..models.predictions import class_values, sentiment_of
+from ..models.predictions import class_values, sentiment_of, softmax
 from ..models.vocabulary import Vocabulary
 from ..treebank.trees import Tree, Treebank
 
@@ -73,8 +73,7 @@ def sentiment_gradients(model: Model, tree: Tree, vectors: Floats) -> Floats:
     (graph, roots), stages = stand_in.root_graph(trees), stand_in.program.stages
     with stand_in.open("cpu", threads=1, output=stages[-1].state[0].inputs[0]) as executor:
         logits = executor.infer(graph)
-        chances = np.exp(logits[roots] - logits[roots].max(axis=1, keepdims=True))
-        chances /= chances.sum(axis=1, keepdims=True)
+        chances = softmax(logits[roots])
         pull = np.zeros_like(logits)
         pull[roots] = chances * (class_values(model.classes) - sentiment_of(chances)[:, None])
         _, slopes = executor.trace(graph, pull).read(stages[0].values[0], np.flatnonzero(graph.stage == 0))

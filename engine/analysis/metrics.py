@@ -1,6 +1,7 @@
 """The four accuracies of the sentiment literature."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,9 @@ from numpy.typing import NDArray
 
 from ..models.model import Model
 from ..models.predictions import Predictions
+from ..progress import Progress, unheard
+from ..treebank.mapping import ScaleMap, scale_map
+from ..treebank.scales import class_sides
 from ..treebank.trees import UNLABELLED, Tree, Treebank
 
 BINARY_RULE = "neutral gold labels are left out; positive where the positive classes outweigh the negative ones"
@@ -17,6 +21,10 @@ TITLES = {"all": "all nodes", "root": "root", "binary_all": "binary, all nodes",
 class Accuracy(NamedTuple):
     correct: int
     total: int
+
+    @classmethod
+    def of(cls, right: NDArray[np.bool_], counted: NDArray[np.bool_]) -> "Accuracy":
+        return cls(int(np.count_nonzero(right & counted)), int(np.count_nonzero(counted)))
 
     @property
     def percent(self) -> float | None:
@@ -33,23 +41,55 @@ class Scores(NamedTuple):
     binary_root: Accuracy
 
 
-def evaluate(model: Model, trees: Iterable[Tree], *, device: str = "auto", threads: int | None = None) -> Scores:
-    treebank = Treebank.of(trees, model.classes)
-    model.check_scale(treebank)
-    return score(model.predict(treebank, device=device, threads=threads))
+def evaluate(
+    model: Model, trees: Iterable[Tree], mapping: str | None = None, *, device: str = "auto", threads: int | None = None
+) -> Scores:
+    return score(comparable(model, Treebank.of(trees, model.classes), mapping, device=device, threads=threads))
+
+
+def comparable(
+    model: Model,
+    trees: Treebank,
+    mapping: str | None = None,
+    *,
+    device: str = "auto",
+    threads: int | None = None,
+    progress: Progress = unheard,
+) -> Predictions:
+    """Predictions on the same scale as their gold labels. Another scale than the model's needs a `mapping`."""
+    shared = _shared_scale(model, trees, mapping)
+    return _rescaled(model.predict(trees, device=device, threads=threads, progress=progress), shared)
+
+
+def on_one_scale(model: Model, predictions: Predictions, mapping: str | None) -> Predictions:
+    """As `comparable`, for predictions that are already made."""
+    return _rescaled(predictions, _shared_scale(model, predictions.trees, mapping))
+
+
+def _shared_scale(model: Model, trees: Treebank, mapping: str | None) -> ScaleMap | None:
+    if not mapping and trees.labels.max(initial=UNLABELLED) != UNLABELLED:
+        model.check_scale(trees)
+    return scale_map(mapping, model.classes, trees.classes) if mapping else None
+
+
+def _rescaled(predictions: Predictions, shared: ScaleMap | None) -> Predictions:
+    classes = predictions.probabilities.shape[1]
+    if shared is None and predictions.trees.classes != classes:  # there are no labels, so any scale will do
+        return Predictions(replace(predictions.trees, classes=classes), predictions.probabilities)
+    return predictions.mapped(shared) if shared else predictions
 
 
 def score(predictions: Predictions) -> Scores:
     gold, roots, classes = predictions.trees.labels, predictions.trees.roots, predictions.probabilities.shape[1]
-    sides = np.sign(2 * np.arange(classes) - (classes - 1)).astype(np.float32)
+    sides = class_sides(classes).astype(np.float32)
     labelled, right = gold != UNLABELLED, predictions.labels == gold
     polar = labelled & (sides[gold] != 0)
     right_side = (np.einsum("ij,j->i", predictions.probabilities, sides) > 0) == (sides[gold] > 0)
     return Scores(
-        all=_accuracy(right, labelled),
-        root=_accuracy(right[roots], labelled[roots]),
-        binary_all=_accuracy(right_side, polar),
-        binary_root=_accuracy(right_side[roots], polar[roots]),
+        all=Accuracy.of(right, labelled),
+        root=Accuracy.of(right[roots], labelled[roots]),
+        binary_all=Accuracy.of(right_side, polar),
+        binary_root=Accuracy.of(right_side[roots], polar[roots]),
     )
 
 
@@ -58,7 +98,3 @@ def always_neutral(trees: Treebank) -> Scores:
     probabilities = np.zeros((len(trees.labels), trees.classes), np.float32)
     probabilities[:, trees.classes // 2] = 1
     return score(Predictions(trees, probabilities))
-
-
-def _accuracy(right: NDArray[np.bool_], counted: NDArray[np.bool_]) -> Accuracy:
-    return Accuracy(int(np.count_nonzero(right & counted)), int(np.count_nonzero(counted)))

@@ -3,18 +3,17 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...kernels.graph import Floats
 from ..editing.edits import subtree
 from ..models.model import Model
-from ..progress import Progress
+from ..progress import Progress, unheard
+from ..treebank.overlap import distinct_phrases
 from ..treebank.trees import Tree, Treebank
 
 LONGEST_PHRASE = 8
 MOST_NODES = 500_000  # of a treebank's, from its start; the Stanford treebank has 442,629
 _NODES_AT_ONCE = 30_000
-_HASH_BASE = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Neighbour(NamedTuple):
@@ -26,10 +25,10 @@ class Neighbour(NamedTuple):
 class PhraseIndex:
     """Every distinct phrase of up to LONGEST_PHRASE words. `progress` cancels by raising."""
 
-    def __init__(self, model: Model, treebank: Treebank, progress: Progress = lambda share: None) -> None:
+    def __init__(self, model: Model, treebank: Treebank, progress: Progress = unheard) -> None:
         self.model, self.treebank = model, treebank
         trees = treebank[: int(np.searchsorted(treebank.starts, MOST_NODES, "right")) - 1]
-        nodes = _distinct_phrases(trees)
+        nodes = distinct_phrases(trees, LONGEST_PHRASE)
         phrases = self._phrases = trees.subtrees(nodes)
         self._is_word = np.diff(phrases.starts) == 1
         self._directions = np.empty((len(phrases), model.program.stages[-1].values[0].width), np.float32)
@@ -57,16 +56,3 @@ class PhraseIndex:
 
 def _unit(vectors: Floats) -> Floats:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-30)  # type: ignore[no-any-return]
-
-
-def _distinct_phrases(trees: Treebank) -> NDArray[np.intp]:
-    """The first node with each sequence of words, whatever their case."""
-    numbers: dict[str, int] = {}
-    folded = np.array([numbers.setdefault(text.lower(), len(numbers) + 1) for text in trees.lexicon], np.uint64)
-    words, (starts, ends) = folded[trees.words[trees.words >= 0]], trees.spans()
-    short = np.flatnonzero(ends - starts <= LONGEST_PHRASE)
-    hashes = np.zeros(len(short), np.uint64)
-    for offset in range(LONGEST_PHRASE):
-        inside = starts[short] + offset < ends[short]
-        hashes[inside] = hashes[inside] * _HASH_BASE + words[starts[short[inside]] + offset]
-    return short[np.sort(np.unique(hashes, return_index=True)[1])]

@@ -1,5 +1,6 @@
 """Edits to a tree. Each returns a new one, in which the edited phrase and its ancestors have no gold label."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from ..errors import InputError
@@ -14,8 +15,13 @@ def word(token: str) -> Tree:
     return Tree((token,), (NO_NODE,), (UNLABELLED,))
 
 
-def unlabelled(tree: Tree) -> Tree:
-    return replace(tree, labels=(UNLABELLED,) * len(tree))
+def labels_by_span(tree: Tree) -> dict[tuple[int, int], int]:
+    return {span: label for span, label in zip(tree.spans, tree.labels, strict=True) if label != UNLABELLED}
+
+
+def with_labels(tree: Tree, labels: Mapping[tuple[int, int], int]) -> Tree:
+    """Gives these labels to the phrases that the tree has."""
+    return replace(tree, labels=tuple(map(labels.get, tree.spans, tree.labels)))
 
 
 def _shifted(children: tuple[int, ...], by: int, beyond: int = 0) -> tuple[int, ...]:
@@ -49,11 +55,11 @@ def _splice(tree: Tree, node: int, phrase: Tree) -> Tree:
 
 def graft(tree: Tree, node: int, phrase: Tree) -> Tree:
     """Puts `phrase` in the node's place."""
-    return _splice(tree, node, unlabelled(phrase))
+    return _splice(tree, node, phrase.unlabelled())
 
 
 def insert(tree: Tree, node: int, phrase: Tree, after: bool = False) -> Tree:
-    old, new = subtree(tree, node), unlabelled(phrase)
+    old, new = subtree(tree, node), phrase.unlabelled()
     return _splice(tree, node, join(old, new) if after else join(new, old))
 
 

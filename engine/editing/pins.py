@@ -1,18 +1,18 @@
 """Pinned variants of a sentence, in a file of their own and as a table."""
 
-import csv
-import io
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 
 from ...kernels.graph import Floats
+from ..decoding import read_text
 from ..errors import InputError
 from ..models.predictions import sentiment_of
-from ..storage import PathLike, as_text_cell, write_atomically
-from ..treebank.brackets import MAX_CLASSES, format_tree
-from ..treebank.sources import parse_trees, read_text
+from ..sheets import write_csv
+from ..storage import PathLike, write_atomically
+from ..treebank.bracketed import parse_trees
+from ..treebank.scales import MAX_CLASSES
 from ..treebank.trees import Tree
+from ..treebank.writing import format_tree
 
 FORMAT_VERSION = 1
 SUFFIX = ".variants"
@@ -26,8 +26,7 @@ def save_variants(trees: Iterable[Tree], path: PathLike) -> None:
 
 def load_variants(path: PathLike) -> list[Tree]:
     try:
-        with Path(path).open("rb") as file:
-            content = json.loads(read_text(file, str(path), "utf-8"))
+        content = json.loads(read_text(path))
         if content["format"] != "variants":
             raise KeyError("variants")
         if content["version"] > FORMAT_VERSION:
@@ -35,8 +34,6 @@ def load_variants(path: PathLike) -> list[Tree]:
         if len(content["trees"]) > MOST_VARIANTS:
             raise InputError(f"{path}: it has more than the limit of {MOST_VARIANTS:,} variants")
         text = "\n".join(content["trees"])
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
     except json.JSONDecodeError as error:
         raise InputError(f"{path}, line {error.lineno}: not a file of variants, or cut short: {error.msg}") from error
     except (KeyError, TypeError, RecursionError) as error:
@@ -46,13 +43,12 @@ def load_variants(path: PathLike) -> list[Tree]:
 
 def export_variants(trees: Sequence[Tree], probabilities: Mapping[str, Floats], path: PathLike) -> None:
     """A CSV row for each variant and model. `probabilities` has each model's, with a row for each variant."""
-    text, classes = io.StringIO(), max((shares.shape[1] for shares in probabilities.values()), default=0)
-    table = csv.writer(text)
-    table.writerow(["variant", "model", "label", "sentiment", *(f"p{label}" for label in range(classes)), "tree"])
+    classes, table = max((shares.shape[1] for shares in probabilities.values()), default=0), []
     for place, tree in enumerate(trees):
         for model, rows in probabilities.items():
             shares = [f"{share:.4f}" for share in rows[place]] + [""] * (classes - rows.shape[1])
-            figures = [rows[place].argmax(), f"{sentiment_of(rows[place]):.4f}", *shares]
-            table.writerow([as_text_cell(tree.text), as_text_cell(model), *figures, format_tree(tree)])
-    # Without the mark at the start, Excel reads UTF-8 as the system's old code page.
-    write_atomically(path, text.getvalue().encode("utf-8-sig"))
+            figures = [str(rows[place].argmax()), f"{sentiment_of(rows[place]):.4f}", *shares]
+            table.append([tree.text, model, *figures, format_tree(tree)])
+    write_csv(
+        ["variant", "model", "label", "sentiment", *(f"p{label}" for label in range(classes)), "tree"], table, path
+    )

@@ -13,7 +13,7 @@ from ...kernels.program import Kind, Ops, Parameter, Program, Value
 from ..treebank.trees import Treebank
 from .settings import Settings
 
-WORD_TABLE, CLASSIFIER = "L", "Ws"
+WORD_TABLE, CLASSIFIER, CLASSIFIER_BIAS = "L", "Ws", "bs"
 
 Initialiser = Callable[[Parameter, np.random.Generator, Settings], NDArray[Any]]
 
@@ -69,4 +69,4 @@ def word_vector(ops: Ops, settings: Settings, words: int) -> Value:
 
 def classify(ops: Ops, settings: Settings, width: int, classes: int) -> Value:
     vector = ops.dropout(ops.gather(0, width), settings.cell_dropout)
-    return ops.softmax_loss(ops.affine(vector, classes, CLASSIFIER, "bs"))
+    return ops.softmax_loss(ops.affine(vector, classes, CLASSIFIER, CLASSIFIER_BIAS))

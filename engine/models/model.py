@@ -11,11 +11,12 @@ from ...kernels.executor import Executor
 from ...kernels.graph import Floats, Graph, Ints
 from ...kernels.program import Program, Value
 from ..errors import InputError
+from ..progress import Progress, unheard
 from ..text.sentences import Sentences, as_treebank
 from ..treebank.trees import Tree, Treebank
-from .architecture import WORD_TABLE, Architecture, Lesson
+from .architecture import CLASSIFIER, CLASSIFIER_BIAS, WORD_TABLE, Architecture, Lesson
 from .architectures import architecture_named
-from .predictions import Predictions
+from .predictions import Predictions, softmax
 from .record import RunRecord
 from .settings import Settings, check_setting
 from .spelling import Spelling
@@ -61,10 +62,14 @@ class Model:
     def program(self) -> Program:
         return self.architecture.program(self.settings, len(self.vocabulary), self.classes)
 
-    def predict(self, trees: Sentences, *, device: str = "auto", threads: int | None = None) -> Predictions:
+    def predict(
+        self, trees: Sentences, *, device: str = "auto", threads: int | None = None, progress: Progress = unheard
+    ) -> Predictions:
         """Class probabilities for every node. Text is parsed, into one tree for each string."""
         treebank = as_treebank(trees, self.classes)
-        return Predictions(treebank, self._infer(treebank, device, threads, roots=False, vectors=False))
+        return Predictions(
+            treebank, self._infer(treebank, device, threads, roots=False, vectors=False, progress=progress)
+        )
 
     def predict_roots(self, trees: Sentences, *, device: str = "auto", threads: int | None = None) -> Floats:
         """Class probabilities for whole sentences alone, which for a recurrent network is far less work."""
@@ -72,6 +77,10 @@ class Model:
 
     def root_vectors(self, trees: Sentences, *, device: str = "auto", threads: int | None = None) -> Floats:
         return self._infer(as_treebank(trees, self.classes), device, threads, roots=True, vectors=True)
+
+    def classify(self, vectors: Floats) -> Floats:
+        """Class probabilities for vectors such as `root_vectors` gives."""
+        return softmax(np.einsum("ij,kj->ik", vectors, self.weights[CLASSIFIER]) + self.weights[CLASSIFIER_BIAS])
 
     def unknown_words(self, tree: Tree) -> list[int]:
         """The places of the tokens that have no trained vector."""
@@ -113,13 +122,23 @@ class Model:
             found = max(trees.classes, int(trees.labels.max(initial=0)) + 1)
             raise InputError(
                 f"{trees.source}: its labels are on a scale of {found} classes, but the model has {self.classes}; "
-                "if that scale is misjudged, give --classes"
+                "to compare them by polarity give --map polarity, or if that scale is misjudged, --classes"
             )
 
-    def _infer(self, trees: Treebank, device: str, threads: int | None, roots: bool, vectors: bool) -> Floats:
-        model, outputs = self.suited_to(trees), []
+    def _infer(
+        self,
+        trees: Treebank,
+        device: str,
+        threads: int | None,
+        roots: bool,
+        vectors: bool,
+        progress: Progress = unheard,
+    ) -> Floats:
+        model, outputs, done = self.suited_to(trees), [], 0
         with model.open(device, threads, model.program.stages[-1].values[0] if vectors else None) as executor:
             for part in trees.batches(_NODES_AT_ONCE) if len(trees.left) > _NODES_AT_ONCE else [trees]:
+                progress(done / max(len(trees), 1))
+                done += len(part)
                 graph, wanted = model.root_graph(part) if roots else (model.graph(part), slice(None))
                 outputs.append(executor.infer(graph)[wanted])
         return outputs[0] if len(outputs) == 1 else np.concatenate(outputs)

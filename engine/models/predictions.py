@@ -1,13 +1,16 @@
 """A model's answers for every node, held as arrays."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
 from typing import overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...kernels.graph import Floats
-from ..treebank.trees import Tree, Treebank
+from ..treebank.mapping import POLARITY, ScaleMap, scale_map
+from ..treebank.trees import UNLABELLED, Tree, Treebank
 
 
 def class_values(classes: int) -> Floats:
@@ -18,6 +21,19 @@ def class_values(classes: int) -> Floats:
 def sentiment_of(probabilities: Floats) -> Floats:
     """Class probabilities as one number: the expected class value."""
     return probabilities @ class_values(probabilities.shape[-1])
+
+
+def softmax(logits: Floats) -> Floats:
+    shares = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return shares / shares.sum(axis=-1, keepdims=True)  # type: ignore[no-any-return]
+
+
+def pooled(probabilities: Floats, mapping: ScaleMap) -> Floats:
+    """On the shared scale, given that the class is not one that the mapping leaves out."""
+    sums = np.einsum(
+        "ij,jk->ik", probabilities, (mapping.model[:, None] == np.arange(mapping.classes)).astype(np.float32)
+    )
+    return sums / np.maximum(sums.sum(axis=1, keepdims=True), np.float32(1e-30))  # type: ignore[no-any-return]
 
 
 def _likeliest(probabilities: Floats) -> NDArray[np.intp]:
@@ -46,6 +62,14 @@ class Prediction:
     def labels(self) -> NDArray[np.intp]:
         return self.probabilities.argmax(axis=1)  # type: ignore[no-any-return]
 
+    def suggested(self, classes: int) -> NDArray[np.intp]:
+        """A label for each node on that scale: by polarity if it is coarser than the model's, and none if finer."""
+        if classes == self.probabilities.shape[1]:
+            return self.labels
+        shared = scale_map(POLARITY, self.probabilities.shape[1], classes)
+        found: NDArray[np.intp] = pooled(self.probabilities, shared).argmax(axis=1)
+        return found if shared.classes == classes else np.full_like(found, UNLABELLED)
+
     @property
     def sentiment(self) -> Floats:
         return sentiment_of(self.probabilities)
@@ -63,6 +87,18 @@ class Predictions(Sequence[Prediction]):
         self.trees = trees
         self.probabilities = probabilities
         self.labels = _likeliest(probabilities)
+
+    @cached_property
+    def confidence(self) -> Floats:
+        """The probability of each node's predicted class."""
+        return np.take_along_axis(self.probabilities, self.labels[:, None], axis=1)[:, 0]
+
+    def mapped(self, mapping: ScaleMap) -> "Predictions":
+        """With the model's classes and the gold labels both on the mapping's shared scale."""
+        gold = np.append(mapping.data, np.int32(UNLABELLED))[self.trees.labels]
+        return Predictions(
+            replace(self.trees, labels=gold, classes=mapping.classes), pooled(self.probabilities, mapping)
+        )
 
     @property
     def root_labels(self) -> NDArray[np.intp]:

@@ -13,6 +13,7 @@ from ...kernels.executor import Executor
 from ...kernels.graph import Floats
 from ..errors import InputError
 from ..models.vocabulary import Vocabulary
+from ..readiness import prepare
 from ..storage import PathLike
 from ..tensor_files import halved, opened, weights_for, write_file
 from ..treebank.trees import Tree
@@ -32,6 +33,7 @@ def check_length(tokens: Sequence[str]) -> None:
 class Parser:
     def __init__(self, scorer: SpanScorer, weights: Mapping[str, Floats]) -> None:
         self.scorer, self.weights = scorer, weights
+        prepare("cpu")
         # Kept open, so that a keystroke need not load the weights. With one thread it has nothing to close.
         self._executor, self._lock = self._open(threads=1), threading.Lock()
 

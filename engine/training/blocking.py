@@ -8,8 +8,8 @@ from typing import Any
 from ..errors import InputError
 from ..models.files import load_model, save_model
 from ..models.model import Model
+from ..reading.importing import read_treebank
 from ..storage import PathLike, check_writable
-from ..treebank.sources import read_treebank
 from ..treebank.trees import Tree, Treebank
 from ..vectors.pretrained import Sources
 from .checkpoints import SUFFIX, identity, resumed_plan, summarise
@@ -29,6 +29,7 @@ def train(
     start: Model | PathLike | None = None,
     vectors: Sources | None = None,
     extra: PathLike | Iterable[Tree] | None = None,
+    mapping: str | None = None,
     spelling: bool = False,
     compact: bool = False,
     resume: bool = False,
@@ -53,7 +54,7 @@ def train(
                 raise InputError(f"{checkpoint}: this run has {name} {getattr(plan.settings, name)}, not {value}")
     else:
         first = start if start is None or isinstance(start, Model) else load_model(start)
-        plan = make_plan(trees, dev_trees, first, vectors, extra=more, **settings)
+        plan = make_plan(trees, dev_trees, first, vectors, extra=more, mapping=mapping, **settings)
         resume = bool(checkpoint and checkpoint.exists() and _continues(checkpoint, plan))
     for note in plan.notes:
         _log.warning(note)

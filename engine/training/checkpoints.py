@@ -14,9 +14,9 @@ from ..analysis.metrics import Accuracy, Scores
 from ..errors import InputError
 from ..models.files import describe_model, rebuild_model
 from ..models.model import Model
+from ..reading.places import lasting_name
 from ..storage import PathLike
 from ..tensor_files import Tensors, from_group, in_group, opened, write_file
-from ..treebank.sources import NAMED_TREEBANKS
 from ..treebank.trees import Treebank
 from .history import DevResult
 from .plan import Plan, divide
@@ -56,10 +56,10 @@ def save_checkpoint(trainer: Trainer, run_identity: str, path: PathLike) -> None
     plan, history = trainer.plan, trainer.history
     groups: dict[str, Tensors] = {bank.name.lower(): trainer.executor.read(bank) for bank in _banks(plan)}
     groups |= {"best": trainer.best.weights, "history": {"sums": history.sums, "weight_norms": history.weight_norms}}
-    source = plan.train.source
+    groups["spelling"] = plan.start.spelling.weights if plan.start.spelling else {}
     run = {
         "identity": run_identity,
-        "source": source if source in NAMED_TREEBANKS else str(Path(source).absolute()),
+        "source": lasting_name(plan.train.source),
         "dev_hash": plan.dev.fingerprint,
         "step": trainer.step,
         "steps": plan.steps,
@@ -74,8 +74,8 @@ def save_checkpoint(trainer: Trainer, run_identity: str, path: PathLike) -> None
 
 def resumed_plan(path: PathLike, data: Treebank, dev: Treebank | None = None, extra: Treebank | None = None) -> Plan:
     """The checkpoint's own settings, on trees that must be the ones it began with."""
-    train, dev, notes = divide(data, dev, extra)
     with opened(path, "checkpoint") as (description, tensors):
+        train, dev, notes = divide(data, dev, extra, hold_out=description["run"]["dev_hash"] != data[:0].fingerprint)
         if (description["data_hash"], description["run"]["dev_hash"]) != (train.fingerprint, dev.fingerprint):
             raise InputError(f"this run was started on other trees than those now in {data.source}")
         return Plan(train, dev, _model(description, tensors, "weights"), notes)
@@ -100,4 +100,4 @@ def _banks(plan: Plan) -> tuple[Bank, ...]:
 
 
 def _model(description: Mapping[str, Any], tensors: Tensors, group: str) -> Model:
-    return rebuild_model(description, from_group(group, tensors))
+    return rebuild_model(description, {**tensors, **from_group(group, tensors)})

@@ -6,14 +6,19 @@ from typing import Any
 
 import numpy as np
 
+from ...kernels.graph import Floats
 from ..errors import InputError
-from ..models.architecture import WORD_TABLE
+from ..models.architecture import CLASSIFIER, CLASSIFIER_BIAS, WORD_TABLE
 from ..models.architectures import settings_for
 from ..models.model import Model
 from ..models.settings import STRUCTURAL, Settings
 from ..models.vocabulary import UNKNOWN, Vocabulary
+from ..treebank.mapping import ScaleMap, scale_map
 from ..treebank.trees import Treebank
 from ..vectors.pretrained import Pretrained
+
+FEW_TREES = 2000
+_FINE_STEPS, _FINE_RATE, _FINE_WORD_RATE = 400, 0.1, 10
 
 
 def fresh_model(train: Treebank, choices: Mapping[str, Any], vectors: Pretrained | None) -> Model:
@@ -30,19 +35,41 @@ def fresh_model(train: Treebank, choices: Mapping[str, Any], vectors: Pretrained
     return replace(model, weights=weights)
 
 
-def continued_model(start: Model, train: Treebank, choices: Mapping[str, Any]) -> Model:
-    """New words begin as the unknown word, so the model begins by predicting what it did before."""
-    start.check_scale(train)
+def continued_model(start: Model, train: Treebank, choices: Mapping[str, Any], mapping: str | None = None) -> Model:
+    """New words begin with the vectors that they were read with, so the model begins by predicting what it did."""
+    if not mapping:
+        start.check_scale(train)
     vocabulary = start.vocabulary.grown(train)
-    rows = np.arange(len(vocabulary))
-    rows[len(start.vocabulary) :] = UNKNOWN
-    weights = {**start.weights, WORD_TABLE: start.weights[WORD_TABLE][rows]}
-    return Model(settings_after(start, choices), vocabulary, start.classes, weights, train.fingerprint, start.vectors)
+    table, new = start.weights[WORD_TABLE], vocabulary.words[len(start.vocabulary) :]
+    added = start.spelling.vectors(new) if start.spelling and new else table[[UNKNOWN] * len(new)]
+    weights = {**start.weights, WORD_TABLE: np.concatenate([table, added])}
+    if mapping:
+        weights |= _regrouped_classifier(start, scale_map(mapping, start.classes, train.classes))
+    settings = settings_after(start, choices, len(train))
+    return Model(
+        settings, vocabulary, train.classes, weights, train.fingerprint, start.vectors, spelling=start.spelling
+    )
 
 
-def settings_after(start: Model, choices: Mapping[str, Any]) -> Settings:
+def settings_after(start: Model, choices: Mapping[str, Any], trees: int) -> Settings:
+    """With few trees the defaults are for fine-tuning: enough small steps to learn them, and forget little else."""
     fixed = {name: getattr(start.settings, name) for name in STRUCTURAL}
     for name, value in fixed.items():
         if choices.get(name) not in (None, value):
             raise InputError(f"the starting model has {name} {value}, which training cannot change")
-    return settings_for(pretrained=bool(start.vectors), **{**choices, **fixed})
+    chosen = {name: value for name, value in choices.items() if value is not None} | fixed
+    usual = settings_for(pretrained=bool(start.vectors), **chosen)
+    if trees > FEW_TREES:
+        return usual
+    batch = chosen.get("batch", min(max(trees // 8, 1), 10))
+    gentle = {"batch": batch, "epochs": max(usual.epochs, -(-_FINE_STEPS * batch // trees)), "l2": 0.0}
+    gentle |= {"learning_rate": usual.learning_rate * _FINE_RATE, "word_rate": usual.word_rate * _FINE_WORD_RATE}
+    return settings_for(pretrained=bool(start.vectors), **{**gentle, **chosen})
+
+
+def _regrouped_classifier(start: Model, mapping: ScaleMap) -> dict[str, Floats]:
+    """Each new class begins as the mean of the old ones that it shares a class with, or failing any, of them all."""
+    members = mapping.data[:, None] == mapping.model
+    members[~members.any(axis=1)] = True
+    shares = (members / members.sum(axis=1, keepdims=True)).astype(np.float32)
+    return {name: shares @ start.weights[name] for name in (CLASSIFIER, CLASSIFIER_BIAS)}

@@ -10,7 +10,7 @@ from ..errors import InputError
 from ..models.architecture import WORD_TABLE, usual_weights
 from ..models.settings import check_setting
 from ..models.vocabulary import Vocabulary, count_words
-from ..progress import Progress
+from ..progress import Progress, unheard
 from ..text.cky import candidate_spans
 from ..text.parser import MOST_TOKENS, Parser, bracket_f1
 from ..text.scorer import WORD_WIDTH, SpanScorer, ending
@@ -31,18 +31,18 @@ def train_parser(
     seed: int = 0,
     device: str = "auto",
     threads: int | None = None,
-    progress: Progress = lambda share: None,
+    progress: Progress = unheard,
     report: Callable[[int, float], None] = lambda epoch, f1: None,
 ) -> Parser:
     """Returns the epoch with the best bracket F1 on dev. Only training words, and common ones, get vectors."""
     for name, value in {"epochs": epochs, "seed": seed, "threads": threads or 1}.items():
         check_setting(name, value)
-    train, dev, _ = split_off_dev(data, None)
+    train, dev = split_off_dev(data)
     trees, held = ([tree for tree in part if 2 < len(tree.tokens) <= MOST_TOKENS] for part in (train, dev))
     if not trees:
         raise InputError(f"{data.source}: no tree has from 3 to {MOST_TOKENS} words, so there is nothing to learn from")
     counts, words = count_words(train), Vocabulary().grown(train)
-    pretrained = load_vectors(vectors, counts.keys(), lambda share: None) if vectors else None
+    pretrained = load_vectors(vectors, counts.keys(), unheard) if vectors else None
     words = Vocabulary(dict.fromkeys([*words.words, *(pretrained.words if pretrained else ())]))
     endings = [text for text, kinds in Counter(map(ending, counts)).most_common() if kinds > 2]
     scorer, rng = SpanScorer(words, Vocabulary([*Vocabulary().words, *endings])), np.random.default_rng(seed)

@@ -14,12 +14,15 @@ from ..models.architectures import settings_for
 from ..models.model import Model
 from ..models.settings import Settings
 from ..models.vocabulary import count_words
-from ..progress import Progress
+from ..progress import Progress, unheard
+from ..treebank.mapping import scale_map
+from ..treebank.overlap import overlap_note
 from ..treebank.trees import UNLABELLED, Treebank
 from ..vectors.pretrained import Sources, load_vectors
 from .first_model import continued_model, fresh_model
 
 HELD_OUT_SHARE = 10  # one tree in this many
+_FEWEST_TO_SPARE = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,16 +68,19 @@ def make_plan(
     dev: Treebank | None = None,
     start: Model | None = None,
     vectors: Sources | None = None,
-    progress: Progress = lambda share: None,
+    progress: Progress = unheard,
     extra: Treebank | None = None,
+    mapping: str | None = None,
     **choices: Any,
 ) -> Plan:
     """`choices` are settings. With `start`, that model is trained further and learns the new words.
 
     `progress` hears how much of a file of `vectors` has been read, and cancels by raising. `extra` trees are
-    trained on as well.
+    trained on as well. A `mapping` carries `start` over to the scale of the trees.
     """
-    train, dev, notes = divide(data, dev, extra)
+    # Among a few corrections, each one held out is one not learned, and they are too few to choose an epoch by.
+    hold_out = start is None or len(data.labelled_trees()) >= _FEWEST_TO_SPARE
+    train, dev, notes = divide(data, dev, extra, hold_out)
     if start and vectors:
         raise InputError("a model that is trained further keeps its own word vectors, so it cannot be given others")
     pretrained = None
@@ -85,32 +91,47 @@ def make_plan(
             vectors, count_words(data).keys() | count_words(train).keys() | count_words(dev).keys(), progress
         )
         notes += (pretrained.coverage(count_words(train)),)
-    model = continued_model(start, train, choices) if start else fresh_model(train, choices, pretrained)
+    model = continued_model(start, train, choices, mapping) if start else fresh_model(train, choices, pretrained)
     model.check_scale(dev)
+    if start and mapping:
+        described = scale_map(mapping, start.classes, train.classes).description
+        notes += (f"The model gets a classifier for {train.classes} classes. To begin with, {described}.",)
     return Plan(train, dev, model, notes)
 
 
 def divide(
-    data: Treebank, dev: Treebank | None = None, extra: Treebank | None = None
+    data: Treebank, dev: Treebank | None = None, extra: Treebank | None = None, hold_out: bool = True
 ) -> tuple[Treebank, Treebank, tuple[str, ...]]:
     """The trees to learn from, the trees that pick the best epoch, and what the user should know about them."""
-    train, dev, notes = split_off_dev(data, dev)
+    train, notes = train_split(data), []
+    if 0 < len(labelled := train.labelled_trees()) < len(train):
+        notes.append(f"{len(labelled):,} of the {len(train):,} trees have labels; the others are left out.")
+        train = train.take(labelled)
+    if dev is None and "dev" in data.splits:
+        dev = data.split("dev")
+    elif dev is None:
+        train, dev, told = held_out(train) if hold_out else (train, train[:0], [])
+        notes += told
     if extra is not None:
         train = train.followed_by(extra)
     if not (train.labels != UNLABELLED).any():
         raise InputError(f"{data.source}: no node has a label, so there is nothing to learn from")
     if not (dev.labels != UNLABELLED).any():
-        notes.append("There are no labelled dev trees to choose an epoch by, so the last is kept.")
-    return train, dev, tuple(notes)
+        notes.append("No labelled trees are held out as dev, so all are learned from and the last epoch is kept.")
+    test = {"test": data.split("test")} if "test" in data.splits else {}
+    return train, dev, tuple(filter(None, [*notes, overlap_note(train, {"dev": dev, **test})]))
 
 
-def split_off_dev(data: Treebank, dev: Treebank | None) -> tuple[Treebank, Treebank, list[str]]:
-    train, notes = data.split("train") if data.splits else data, []
-    if dev is None and "dev" in data.splits:
-        dev = data.split("dev")
-    if dev is None:
-        order, held = np.random.default_rng(0).permutation(len(train)), len(train) // HELD_OUT_SHARE
-        train, dev = train.take(np.sort(order[held:])), train.take(np.sort(order[:held]))
-        if held:
-            notes.append(f"There is no dev split, so {held:,} of the {len(order):,} trees are held out as one.")
-    return train, dev, notes
+def train_split(data: Treebank) -> Treebank:
+    return data.split("train") if data.splits else data
+
+
+def held_out(trees: Treebank) -> tuple[Treebank, Treebank, list[str]]:
+    order, held = np.random.default_rng(0).permutation(len(trees)), len(trees) // HELD_OUT_SHARE
+    note = f"There is no dev split, so {held:,} of the {len(order):,} trees are held out as one."
+    return trees.take(np.sort(order[held:])), trees.take(np.sort(order[:held])), [note] * bool(held)
+
+
+def split_off_dev(data: Treebank) -> tuple[Treebank, Treebank]:
+    """Whatever their labels."""
+    return (train_split(data), data.split("dev")) if "dev" in data.splits else held_out(train_split(data))[:2]

@@ -12,7 +12,7 @@ from ..models.architecture import WORD_TABLE, usual_weights
 from ..models.model import Model
 from ..models.spelling import READER, TARGETS, Spelling, spelling_graph, spelling_program
 from ..models.vocabulary import UNKNOWN
-from ..progress import Progress
+from ..progress import Progress, unheard
 from .fitting import fit
 
 EPOCHS = 40
@@ -22,9 +22,7 @@ _EMPHASIS = 3.0
 _TRUST = 0.4
 
 
-def add_spelling(
-    model: Model, *, epochs: int = EPOCHS, device: str = "auto", progress: Progress = lambda share: None
-) -> Model:
+def add_spelling(model: Model, *, epochs: int = EPOCHS, device: str = "auto", progress: Progress = unheard) -> Model:
     """The same model, with vectors for the words it does not know."""
     words, vectors = model.vocabulary.words[1:], model.weights[WORD_TABLE][1:]
     alphabet = "".join(letter for letter, _ in Counter("".join(words)).most_common(_MOST_LETTERS))

@@ -1,6 +1,5 @@
-"""Bracketed trees, such as (3 (1 not) (1 bad)), read and written without recursion."""
+"""Reads bracketed trees, such as (3 (1 not) (1 bad)), into flat columns, without recursion."""
 
-import io
 import re
 from array import array
 from collections.abc import Iterable
@@ -8,95 +7,99 @@ from collections.abc import Iterable
 import numpy as np
 
 from ...kernels.graph import Ints
-from ..errors import Problem, quoted
-from .trees import NO_NODE, UNLABELLED, Tree
+from ..decoding import lines_of
+from ..errors import Problem, check_problem_count, quoted
+from ..progress import Progress, unheard
+from .scales import MAX_CLASSES, is_class_name
+from .trees import NO_NODE, UNLABELLED
 
-MAX_CLASSES = 1000
+MAX_DEPTH = 20_000
 
 # Only ASCII spaces separate tokens: a few of the Stanford treebank's words hold a no-break space.
-_TOKEN = re.compile(r"\(\s*([^\s()]+)\s+([^\s()]+)\s*\)|([()]|[^\s()]+)", re.ASCII)
-_ESCAPES = {"(": "-LRB-", ")": "-RRB-", "/": "\\/", "*": "\\*"}
-_ESCAPE_TABLE = str.maketrans(_ESCAPES | {" ": "\N{NO-BREAK SPACE}"})
+_TOKEN = re.compile(r"\(\s*+([^\s()]++)\s++([^\s()]++)\s*+\)|([()]|[^\s()]+)", re.ASCII)
+_LABEL = re.compile(r"\(\s*+([^\s()]+)", re.ASCII)
+_NUMBER = re.compile(r"[-+]?\d[\d.,]*")
 _LABELS = {str(label): label for label in range(UNLABELLED, MAX_CLASSES)}
 _AWAITING_LABEL = -2
-
-
-def unescape(token: str) -> str:
-    for plain, escaped in _ESCAPES.items():
-        token = token.replace(escaped, plain)
-    return token
-
-
-def format_tree(tree: Tree, labels: Iterable[int] | None = None) -> str:
-    """One line, escaped as the Stanford treebank is. `labels` stand in for the tree's own."""
-    opening: list[list[str]] = [[] for _ in tree.tokens]
-    closing = [0] * len(tree.tokens)
-    for (start, end), label in zip(tree.spans, tree.labels if labels is None else labels, strict=True):
-        opening[start].append(f"({label} ")
-        closing[end - 1] += 1
-    return " ".join(
-        "".join(reversed(before)) + token.translate(_ESCAPE_TABLE) + ")" * after
-        for before, token, after in zip(opening, tree.tokens, closing, strict=True)
-    )
+_TRACE = "-NONE-"  # the Penn tag of a word that is not spoken
+_LONG_LINE = 100_000
+_LINES_PER_REPORT = 1000
 
 
 class _BadTreeError(Exception):
     pass
 
 
-def _refuse_label(text: str) -> _BadTreeError:
-    if re.fullmatch(r"-?\d+", text):
-        return _BadTreeError(f"the label {text[:20]} is out of range")
-    return _BadTreeError(f"{quoted(text)} is not a label: a label is a class number, or -1 for none")
+def has_tags(text: str) -> bool:
+    """Whether these are Penn trees, with NP and the like in place of labels. A few words among numbers are slips."""
+    labels = _LABEL.findall(text, 0, 20_000)
+    return 2 * sum(not (_NUMBER.fullmatch(label) or is_class_name(label)) for label in labels) > len(labels)
 
 
 class BracketReader:
-    """Collects the trees of one or more texts as flat columns, and a `Problem` for each tree that is broken."""
+    """Collects the trees of one or more texts, and a `Problem` for each tree that is broken.
+
+    A node with one child merges with it, and one with more than two branches to the right through unlabelled nodes.
+    """
 
     def __init__(self) -> None:
         self.problems: list[Problem] = []
         self.lexicon: dict[str, int] = {}  # still escaped
+        self.tagged = False
         self._nodes = array("i")  # left, height, label and word of each
-        self._trees = array("i")  # end of its nodes, and first line
+        self._trees = array("i")  # end of its nodes, first line, and whether it was made binary
         self._open: list[list[int]] = []  # label, then children, of each unclosed bracket
         self._opened_on = 0
+        self._reshaped = self._may_have_run_on = False
 
     def __len__(self) -> int:
-        return len(self._trees) // 2
+        return len(self._trees) // 3
 
-    def read(self, text: str, source: str) -> None:
+    def read(self, text: str, source: str, progress: Progress = unheard) -> None:
         """Trees may span lines and share them. Only once something is wrong does layout count."""
-        trees_before = len(self)
-        if self._scan(text, source, recovering=False):
+        trees_before, self.tagged = len(self), has_tags(text)
+        if self._scan(text, source, progress, recovering=False):
             self._keep(trees_before)
-            self.problems += self._scan(text, source, recovering=True)
+            self.problems += self._scan(text, source, progress, recovering=True)
 
     def node_columns(self) -> tuple[Ints, Ints, Ints, Ints]:
-        left, heights, labels, words = np.array(self._nodes, np.int32).reshape(-1, 4).T.copy()
+        left, heights, labels, words = np.frombuffer(self._nodes, np.int32).reshape(-1, 4).T.copy()
         return left, heights, labels, words
 
-    def tree_columns(self) -> tuple[Ints, Ints]:
-        """Where each tree's nodes start, and the line it starts on."""
-        ends, lines = np.array(self._trees, np.int32).reshape(-1, 2).T
-        return np.concatenate([np.zeros(1, np.int32), ends]), lines
+    def tree_columns(self) -> tuple[Ints, Ints, Ints]:
+        """Where each tree's nodes start, the line it starts on, and whether it was made binary."""
+        ends, lines, reshaped = np.array(self._trees, np.int32).reshape(-1, 3).T
+        return np.concatenate([np.zeros(1, np.int32), ends]), lines, reshaped
 
-    def _scan(self, text: str, source: str, recovering: bool) -> list[Problem]:
+    def _scan(self, text: str, source: str, progress: Progress, recovering: bool) -> list[Problem]:
         """While recovering, a line that is not indented starts a new tree, so one fault cannot swallow the next."""
-        problems = []
-        skipping = False
+        problems: list[Problem] = []
+        skipping, done, margin, sound = False, 0, len(text), len(self)
 
         def report(line: int, cause: str) -> None:
             problems.append(Problem(source, line, cause))
-            self._keep(len(self))
+            check_problem_count(problems)
+            self._keep(sound)  # what closed before a stray ')' is only a piece of the broken tree
 
         def report_unclosed() -> None:
             if self._open:
                 report(self._opened_on, f"unbalanced brackets: {len(self._open)} more '(' than ')'")
 
-        for number, line in enumerate(io.StringIO(text, newline=None), 1):
-            if recovering and line[0] not in " \t\n)":
-                report_unclosed()
-                skipping = False
+        for number, line in enumerate(lines_of(text), 1):
+            done += len(line)
+            if number % _LINES_PER_REPORT == 0:
+                progress(done / len(text))
+            if line.isspace():
+                continue
+            indent = len(line) - len(line.lstrip(" \t"))
+            if indent <= margin and line[indent] != ")":
+                margin = indent
+                if recovering:
+                    report_unclosed()
+                    skipping = False
+                sound = len(self)
+                # A whole phrase on one line and no indent on the next: as likely two trees as one with many children.
+                self._may_have_run_on |= bool(self._open) and len(self._nodes) // 4 - self._first_node() > 2
             if not skipping:
                 try:
                     self._read_line(line, number)
@@ -108,61 +111,104 @@ class BracketReader:
         report_unclosed()
         return problems
 
+    def _first_node(self) -> int:
+        return self._trees[-3] if self._trees else 0
+
     def _keep(self, trees: int) -> None:
-        del self._trees[2 * trees :]
-        del self._nodes[4 * self._trees[-2] if trees else 0 :]
+        del self._trees[3 * trees :]
+        del self._nodes[4 * self._first_node() :]
         self._open.clear()
+        self._reshaped = self._may_have_run_on = False
 
     def _read_line(self, line: str, number: int) -> None:
-        nodes, unclosed, lexicon = self._nodes, self._open, self.lexicon
-        first = self._trees[-2] if self._trees else 0
-        for label, word, other in _TOKEN.findall(line):
+        nodes, unclosed, lexicon, first = self._nodes, self._open, self.lexicon, self._first_node()
+        known = {} if self.tagged else _LABELS
+        tokens: Iterable[tuple[str, ...]] = (
+            _TOKEN.findall(line) if len(line) < _LONG_LINE else (found.groups("") for found in _TOKEN.finditer(line))
+        )
+        for label, word, other in tokens:
             if not unclosed:
                 self._opened_on = number
             if other == "(":
                 unclosed.append([_AWAITING_LABEL])
+                if len(unclosed) > MAX_DEPTH:
+                    raise _too_deep()
                 continue
             if word:
-                if label not in _LABELS:
-                    raise _refuse_label(label)
-                nodes.extend((NO_NODE, 0, _LABELS[label], lexicon.setdefault(word, len(lexicon))))
-            elif other == ")":
-                self._close(first)
-            else:
+                if label == _TRACE:
+                    continue
+                value = known[label] if label in known else self._label(label)
+                nodes.extend((NO_NODE, 0, value, lexicon.setdefault(word, len(lexicon))))
+            elif other != ")":
                 self._read_bare_token(other)
+                continue
+            elif not self._close(first):
                 continue
             if unclosed:
                 unclosed[-1].append(len(nodes) // 4 - 1)
             else:
+                if nodes[-3] > MAX_DEPTH:
+                    raise _too_deep()
                 first = len(nodes) // 4
-                self._trees.extend((first, self._opened_on))
+                self._trees.extend((first, self._opened_on, self._reshaped))
+                self._reshaped = self._may_have_run_on = False
+
+    def _label(self, text: str) -> int:
+        if self.tagged:
+            if _NUMBER.fullmatch(text):
+                raise _BadTreeError(f"{quoted(text)} is a label, but the other trees have tags such as NP")
+            return UNLABELLED
+        if text in _LABELS:
+            return _LABELS[text]
+        if re.fullmatch(r"-?\d+", text):
+            raise _BadTreeError(f"the label {text[:20]} is out of range")
+        raise _BadTreeError(f"{quoted(text)} is not a label: a label is a class number, or -1 for none")
 
     def _read_bare_token(self, token: str) -> None:
         if not self._open:
             raise _BadTreeError(f"{quoted(token)} stands outside any brackets; a tree looks like (3 (1 not) (1 bad))")
         bracket = self._open[-1]
         if bracket == [_AWAITING_LABEL]:
-            if token not in _LABELS:
-                raise _refuse_label(token)
-            bracket[0] = _LABELS[token]
+            bracket[0] = self._label(token)
         elif len(bracket) == 1:
             # A word whose brackets are spread over lines. It is told from a child by being negative.
             bracket.append(~self.lexicon.setdefault(token, len(self.lexicon)))
         else:
             raise _BadTreeError(f"the word {quoted(token)} needs brackets and a label of its own")
 
-    def _close(self, first: int) -> None:
+    def _close(self, first: int) -> bool:
+        """Whether the bracket yields a node, which one that held only traces does not."""
         if not self._open:
             raise _BadTreeError("unbalanced brackets: a ')' closes nothing")
         nodes, bracket = self._nodes, self._open.pop()
-        if bracket[0] == _AWAITING_LABEL:
-            raise _BadTreeError("a bracket has no label")
-        if len(bracket) == 3 and bracket[1] >= 0:
+        if len(bracket) == 3 and bracket[1] >= 0 and bracket[0] != _AWAITING_LABEL:
             label, left, right = bracket
             nodes.extend((left - first, 1 + max(nodes[4 * left + 1], nodes[4 * right + 1]), label, -1))
-        elif len(bracket) == 2 and bracket[1] < 0:
-            nodes.extend((NO_NODE, 0, bracket[0], ~bracket[1]))
-        elif len(bracket) > 1 and bracket[1] < 0:
-            raise _BadTreeError("a word shares its brackets with a phrase; a ')' may be missing")
+            return True
+        label, *children = bracket
+        if label == _AWAITING_LABEL and (self._open or not (self.tagged or len(children) == 1)):
+            raise _BadTreeError("a bracket has no label")
+        if not children:
+            if self.tagged and self._open:
+                return False
+            raise _BadTreeError("a bracket holds no words")
+        if children[0] >= 0:
+            self._make_binary(max(label, UNLABELLED), children, first)
+        elif len(children) == 1:
+            nodes.extend((NO_NODE, 0, label, ~children[0]))
         else:
-            raise _BadTreeError(f"a node has {len(bracket) - 1} children, not two or one word; check its brackets")
+            raise _BadTreeError("a word shares its brackets with a phrase; a ')' may be missing")
+        return True
+
+    def _make_binary(self, label: int, children: list[int], first: int) -> None:
+        if self._may_have_run_on and not self.tagged:
+            raise _BadTreeError("a ')' is missing, or else the tree's later lines need indenting")
+        nodes, self._reshaped = self._nodes, True
+        for left in reversed(children[:-1]):
+            nodes.extend((left - first, 1 + max(nodes[4 * left + 1], nodes[-3]), UNLABELLED, -1))
+        if label != UNLABELLED:
+            nodes[-2] = label
+
+
+def _too_deep() -> _BadTreeError:
+    return _BadTreeError(f"the tree is nested deeper than the limit of {MAX_DEPTH:,}")

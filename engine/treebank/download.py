@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from ..errors import InputError
-from ..progress import Progress
+from ..progress import Progress, unheard
 from ..storage import home_folder
 
 URL = "https://nlp.stanford.edu/sentiment/trainDevTestTrees_PTB.zip"
@@ -35,7 +35,7 @@ class _Meter:
         pass
 
 
-def download_treebank(url: str | None = None, progress: Progress = lambda share: None) -> Path:
+def download_treebank(url: str | None = None, progress: Progress = unheard) -> Path:
     """Returns the zip, fetching it unless a sound copy is here. An exception from `progress` cancels."""
     import pooch  # slow to import, and rarely needed
 

@@ -6,10 +6,10 @@ from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import overload
+from typing import Any, overload
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ...kernels.graph import Ints, cuts_of, starts_of
 from ..errors import InputError
@@ -81,6 +81,9 @@ class Tree(Phrases):
     def children(self, node: int) -> tuple[int, ...]:
         return () if self.left[node] == NO_NODE else (self.left[node], node - 1)
 
+    def unlabelled(self) -> "Tree":
+        return replace(self, labels=(UNLABELLED,) * len(self))
+
     def nodes_outside(self, folded: Container[int]) -> list[int]:
         """In post-order, the nodes that are not below any of `folded`."""
         nodes, node = [], self.root
@@ -138,7 +141,7 @@ class Treebank(Sequence[Tree]):
     lexicon: Sequence[str]
     classes: int = 5
     source: str = "the trees"
-    splits: Mapping[str, range] = field(default_factory=dict)
+    splits: Mapping[str, NDArray[np.intp]] = field(default_factory=dict)  # the places of each one's trees
 
     @classmethod
     def of(cls, trees: "Tree | Iterable[Tree]", classes: int = 5) -> "Treebank":
@@ -189,6 +192,15 @@ class Treebank(Sequence[Tree]):
         """For each node, the first node of its tree."""
         return np.repeat(self.starts[:-1], np.diff(self.starts))
 
+    def left_children(self) -> Ints:
+        """As `left`, but numbered through all the trees."""
+        return np.where(self.left == NO_NODE, NO_NODE, self.left + self.first_nodes())
+
+    def locate(self, node: int) -> tuple[int, int]:
+        """The tree that a node is in, and its number there."""
+        index = int(np.searchsorted(self.starts, node, "right")) - 1
+        return index, node - int(self.starts[index])
+
     def word_starts(self) -> Ints:
         """Like `starts`, but counting words: a tree of n words has 2n − 1 nodes."""
         return ((self.starts + np.arange(len(self.starts))) // 2).astype(np.int32)
@@ -221,15 +233,14 @@ class Treebank(Sequence[Tree]):
         return replace(cut, left=np.where(cut.left == NO_NODE, NO_NODE, cut.left - moved))
 
     def _cut(self, firsts: Ints, sizes: Ints) -> "Treebank":
-        starts = starts_of(sizes)
-        nodes = np.repeat(firsts - starts[:-1], sizes) + np.arange(starts[-1])
+        starts, nodes = starts_of(sizes), _runs(firsts, sizes)
         left, heights, labels, words = (array[nodes] for array in (self.left, self.heights, self.labels, self.words))
         return replace(self, starts=starts, left=left, heights=heights, labels=labels, words=words, splits={})
 
     def split(self, name: str) -> "Treebank":
         if name not in self.splits:
             raise InputError(f"{self.source}: there is no {name} split; it has {', '.join(self.splits) or 'none'}")
-        return self[self.splits[name].start : self.splits[name].stop]
+        return self.take(self.splits[name])
 
     def split_of(self, index: int) -> str:
         return next((name for name, trees in self.splits.items() if index in trees), "")
@@ -246,6 +257,23 @@ class Treebank(Sequence[Tree]):
             lexicon=(*self.lexicon, *more.lexicon),
             splits={},
         )
+
+    def replacing(self, trees: Mapping[int, Tree]) -> "Treebank":
+        """With other brackets or labels over the same words at these places."""
+        new, places = Treebank.of(trees.values()), np.array(list(trees), np.intp)
+        nodes = _runs(self.starts[places], np.diff(new.starts))
+        words = np.full(len(nodes), -1, np.int32)
+        words[new.left == NO_NODE] = self.words[nodes][self.left[nodes] == NO_NODE]
+        changed: dict[str, Any] = {}
+        for name, column in {"left": new.left, "heights": new.heights, "labels": new.labels, "words": words}.items():
+            if not np.array_equal(getattr(self, name)[nodes], column):
+                changed[name] = getattr(self, name).copy()
+                changed[name][nodes] = column
+        return replace(self, **changed)
+
+    def labelled_trees(self) -> NDArray[np.intp]:
+        """The places of those that have any label."""
+        return np.flatnonzero(np.maximum.reduceat(self.labels, self.starts[:-1]) != UNLABELLED)
 
     def texts(self) -> list[str]:
         tokens = np.array(self.lexicon, object)[self.words[self.words >= 0]].tolist()
@@ -265,3 +293,8 @@ class Treebank(Sequence[Tree]):
             digest.update(array.astype("<i4").tobytes())
         digest.update("\n".join(self.texts()).encode())
         return digest.hexdigest()
+
+
+def _runs(firsts: Ints, sizes: Ints) -> NDArray[np.intp]:
+    """The numbers from each of `firsts` on, so many of each, end to end."""
+    return np.repeat(firsts - starts_of(sizes)[:-1], sizes) + np.arange(sizes.sum())

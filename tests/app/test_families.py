@@ -66,7 +66,7 @@ def test_comparing_links_the_selection_and_lists_disagreements(window, use, qtbo
     assert "tensor term xᵀV x" in drawn_terms(window)
 
     window.sentence_list.disagreements.click()
-    qtbot.waitUntil(lambda: window.session.sentences.compared == 1)
+    qtbot.waitUntil(lambda: window.session.sentences.share_read == 1)
     ours, theirs = (load_model(name).predict(sample).root_labels for name in ("rntn", "treelstm"))
     assert window.session.sentences.rows.tolist() == np.flatnonzero(ours != theirs).tolist() != []
 

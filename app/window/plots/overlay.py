@@ -42,7 +42,7 @@ class ClippingPlot(_Overlay):
         for number, _, _, record in figures:
             clipped = np.array(record.clipped) > 0
             marked = np.array(record.epochs)[clipped], np.array(record.gradient_norm)[clipped]
-            self._triangles(f"{number} clipped", self.theme.series_colour(number), *marked)
+            self._marks(f"{number} clipped", self.theme.series_colour(number), *marked)
         super().draw(figures)
 
 

@@ -52,12 +52,12 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.plotItem.titleLabel.setMinimumWidth(0)
         self.plotItem.layout.setRowFixedHeight(0, 18)
         self.plotItem.layout.setContentsMargins(0, 0, 8, 0)
-        for axis, label in ((axes["left"], self.y_label), (axes["bottom"], self.x_label)):
+        for (side, axis), label in zip(axes.items(), (self.y_label, self.x_label), strict=True):
             axis.setPen(QColor(theme.rule))
             axis.setTextPen(QColor(theme.faint_ink))
             axis.setStyle(tickFont=sized_font(10), maxTickLevel=1, tickLength=3)
             axis.enableAutoSIPrefix(False)
-            axis.setLabel(label, color=QColor(theme.faint_ink).name(), **{"font-size": "10px"})
+            self._label_axis(side, label)
         axes["left"].setWidth(48 if self.log else 40)
         axes["bottom"].setHeight(30)
         axes["left"].setLogMode(self.log)
@@ -75,9 +75,13 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             self.addItem(self.lines[name], ignoreBounds=True)
         self._fill(name, x, y)
 
-    def _triangles(self, name: str, colour: int, x: ArrayLike, y: ArrayLike) -> None:
+    def _label_axis(self, side: str, text: str) -> None:
+        if text != (axis := self.getAxis(side)).labelText:
+            axis.setLabel(text, color=QColor(self.theme.faint_ink).name(), **{"font-size": "10px"})
+
+    def _marks(self, name: str, colour: int, x: ArrayLike, y: ArrayLike, symbol: str = "t") -> None:
         if name not in self.lines:
-            self.lines[name] = pg.ScatterPlotItem(symbol="t", size=5, pen=None, brush=QColor(colour))
+            self.lines[name] = pg.ScatterPlotItem(symbol=symbol, size=5, pen=None, brush=QColor(colour))
             self.addItem(self.lines[name], ignoreBounds=True)
         self._fill(name, x, y)
 

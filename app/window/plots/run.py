@@ -51,7 +51,7 @@ class GradientNormsPlot(_NormsPlot):
     def draw(self, figures: RunFigures) -> None:
         curves, clipped = figures.curves, figures.curves.clipped > 0
         whole = np.linalg.norm(curves.gradient_norms[clipped], axis=1)
-        self._triangles("clipped", self.theme.faint_ink, curves.epochs[clipped], whole)
+        self._marks("clipped", self.theme.faint_ink, curves.epochs[clipped], whole)
         self._draw_norms(figures, curves.gradient_norms)
 
 

@@ -1,0 +1,133 @@
+"""The chosen model's reading of a whole split: its evaluation and the search, worked out while a panel shows them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...engine import Model, Predictions, Query, Report, Search, Treebank
+from ...engine.analysis.metrics import on_one_scale
+from ...engine.analysis.search import Matches
+from ...engine.analysis.states import Vector
+from ...engine.progress import Progress, part_of
+from ...engine.sheets import Cell, Sheet, write_csv
+from ...engine.treebank.mapping import POLARITY, scale_map
+from .answers import Answer
+from .events import Event
+from .jobs import Jobs
+from .sentences import Sentences
+from .shelf import Entry, Shelf
+from .training import Training
+
+
+class Study(NamedTuple):
+    report: Report
+    sheets: dict[str, Sheet]
+    search: Search
+    places: NDArray[np.intp]  # of its trees, in the open treebank
+    mapping: str
+
+    def locate(self, node: int) -> tuple[int, int]:
+        index, node = self.search.trees.locate(node)
+        return int(self.places[index]), node
+
+
+class Results(NamedTuple):
+    study: Study
+    matches: Matches
+
+
+class Analysis:
+    def __init__(self, jobs: Jobs, shelf: Shelf, training: Training, sentences: Sentences) -> None:
+        self._shelf, self._training, self._sentences = shelf, training, sentences
+        self.ready = False
+        self.split, self.query = "", Query()
+        self.by_polarity = False  # whether the user has allowed scoring across scales
+        self.changed: Event[[]] = Event()
+        self.searched: Event[[]] = Event()  # when something other than the search panel sets the query
+        self.study, self.results = (
+            Answer[Study]("study", jobs, self.refresh),
+            Answer[Results]("search", jobs, self.refresh),
+        )
+        self._watchers: set[str] = set()
+        self._known: dict[
+            tuple[Model, str], tuple[NDArray[np.int32], Vector]
+        ] = {}  # only the one job at a time touches this
+        sentences.opened.connect(self._start_afresh)
+
+    @property
+    def scales_differ(self) -> bool:
+        trees = self._sentences.corpus.treebank
+        return any(entry.model.classes != trees.classes for entry in self._entries())
+
+    def want(self, panel: str, wanted: bool) -> None:
+        (self._watchers.add if wanted else self._watchers.discard)(panel)
+        self.refresh()
+
+    def choose(self, split: str, by_polarity: bool) -> None:
+        self.split, self.by_polarity = split, by_polarity
+        self.refresh()
+
+    def find(self, query: Query, announce: bool = False) -> None:
+        self.query = query
+        self.refresh()
+        if announce:
+            self.searched.emit()
+
+    def export_results(self, results: Results, path: Path, progress: Progress) -> None:
+        search, nodes = results.study.search, results.matches.nodes
+
+        def rows() -> Iterator[list[Cell]]:
+            for done, row in enumerate(search.rows(nodes, results.study.places)):
+                progress(done / len(nodes))
+                yield row
+
+        write_csv(search.header, rows(), path)
+
+    def refresh(self) -> None:
+        entries, corpus = self._entries(), self._sentences.corpus
+        if not (self.ready and self._watchers and entries and len(corpus.treebank)):
+            self.study.forget()
+            self.results.forget()
+            return
+        # A whole split cannot keep up with a run, so this follows the run's best epoch.
+        models = [one.model if self._training.live_run(one) else self._training.shown_model(one) for one in entries]
+        trees, split, mapping = corpus.treebank, self.split, POLARITY if self.by_polarity else None
+        subject = (entries, corpus, split, mapping)
+        self.study.ask(subject, (models, trees), lambda: self._study(models, trees, split, mapping))
+        query = self.query
+        if study := self.study.value:
+            self.results.ask((subject, query), study.search, lambda: Results(study, study.search.find(query)))
+        else:
+            self.results.forget()
+        self.changed.emit()
+
+    def _entries(self) -> list[Entry]:
+        return [entry for entry in (self._shelf.current, self._shelf.compared) if entry]
+
+    def _start_afresh(self) -> None:
+        self.choose("test" if "test" in self._sentences.corpus.treebank.splits else "", by_polarity=False)
+
+    def _study(self, models: list[Model], whole: Treebank, split: str, mapping: str | None) -> Study:
+        trees, found, told = whole.split(split) if split else whole, [], []
+        self._known = {key: known for key, known in self._known.items() if key[0] in models and known[0] is whole.left}
+        for place, model in enumerate(models):
+            stated = mapping if model.classes != trees.classes else None
+            if place and model.classes != trees.classes and not stated:
+                break  # a second model on another scale is no reason to withhold the first one's figures
+            if (model, split) not in self._known:  # new labels over the same brackets need no new predictions
+                progress = part_of(self.study.progress, place / len(models), (place + 1) / len(models))
+                self._known[model, split] = (
+                    whole.left,
+                    model.predict(trees, device="cpu", progress=progress).probabilities,
+                )
+            found.append(on_one_scale(model, Predictions(trees, self._known[model, split][1]), stated))
+            told += [scale_map(stated, model.classes, trees.classes).description] if stated else []
+        report, search = (
+            Report(found[0]),
+            Search(*(one for one in found if one.trees.classes == found[0].trees.classes)),
+        )
+        places = whole.splits.get(split, np.arange(len(whole)))
+        return Study(report, report.sheets(), search, places, "; ".join(dict.fromkeys(told)))

@@ -1,0 +1,150 @@
+"""Labelling the tree on screen. Every change is saved at once, and is a step of the editor's undo."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...engine import InputError, Tree
+from ...engine.editing.edits import labels_by_span, with_labels
+from ...engine.labelling.book import LabelBook
+from ...engine.treebank.trees import UNLABELLED
+from .editor import Editor
+from .events import Event
+from .focus import Draft, Focus
+from .notices import Notice, Notices
+from .sentences import Sentences
+
+
+class Labelling:
+    def __init__(self, editor: Editor, focus: Focus, sentences: Sentences, notices: Notices) -> None:
+        self._editor, self._focus, self._sentences, self._notices = editor, focus, sentences, notices
+        self.active = False
+        self.every_phrase = False  # whether a new sentence starts at its first word, or at its root
+        self._passed: set[int] = set()
+        self.changed: Event[[]] = Event()
+        self.labelled: Event[[]] = Event()
+        focus.tree_changed.connect(self._keep_what_is_shown)
+        sentences.opened.connect(self._passed.clear)
+        sentences.opened.connect(self.changed.emit)
+
+    @property
+    def book(self) -> LabelBook:
+        return self._sentences.corpus.book
+
+    @property
+    def classes(self) -> int:
+        return self.book.original.classes
+
+    def turn(self, on: bool, with_queue: bool = False) -> None:
+        """While it is on, new brackets are kept too, and a phrase that they leave whole keeps its label."""
+        if on != self.active:
+            self.active, self._editor.rebracketed = on, self._rebracket if on else None
+            self._focus.draw_as_chain(False)
+            self._focus.colour_by("labels" if on else "prediction")
+        if on and with_queue:
+            self._sentences.show_view("queue")
+        self.changed.emit()
+
+    def label_every_phrase(self, every_phrase: bool) -> None:
+        self.every_phrase = every_phrase
+        if tree := self._focus.tree:
+            self._focus.select(self._first_node(tree))
+        self.changed.emit()
+
+    def label(self, label: int) -> None:
+        """The selected node; then moves on."""
+        if label < self.classes and (draft := self._focus.draft):
+            self.turn(True)
+            self._change(draft, {draft.selected: label})
+            self._move_on()
+
+    def clear(self) -> None:
+        if draft := self._focus.draft:
+            self._change(draft, {draft.selected: UNLABELLED})
+
+    def accept(self) -> None:
+        if suggestions := self._suggestions():
+            self.label(suggestions[self._focus.selected])
+
+    def accept_tree(self) -> None:
+        """Only for the nodes that have no label."""
+        if (suggestions := self._suggestions()) and (draft := self._focus.draft):
+            labels = self._with_stored_labels(draft, draft.tree).labels
+            self._change(draft, {node: one for node, one in enumerate(suggestions) if labels[node] == UNLABELLED})
+            self.next_sentence()
+
+    def restore(self) -> None:
+        """Back to the file's labels and brackets."""
+        if draft := self._focus.draft:
+            place, original = self._place(draft), self.book.original
+            self._step(draft, original[place] if place < len(original) else draft.tree.unlabelled(), draft.tree.root)
+
+    def next_sentence(self) -> None:
+        """The list's next that lacks a label, or failing any, simply its next. The queue starts from its top."""
+        sentences, current = self._sentences, self._focus.draft.index if self._focus.draft else -1
+        self._passed.add(current)
+        rows, here = sentences.rows, np.flatnonzero(sentences.rows == current)
+        ahead = rows[~np.isin(rows, list(self._passed))] if sentences.view == "queue" else rows
+        ahead = np.roll(rows, -here[0])[1:] if len(here) and ahead is rows else ahead
+        if len(ahead):
+            place = int(ahead[(sentences.corpus.gold(ahead) == UNLABELLED).argmax()])
+            tree = self.book.trees[place]
+            self._editor.open(Draft(tree, self._first_node(tree), place, self.classes))
+
+    def _first_node(self, tree: Tree) -> int:
+        return tree.labels.index(UNLABELLED) if self.every_phrase and UNLABELLED in tree.labels else tree.root
+
+    def _move_on(self) -> None:
+        tree, node = self._focus.tree, self._focus.selected
+        if tree is None or node == tree.root:
+            self.next_sentence()
+        else:
+            open_nodes = (later for later in range(node + 1, len(tree)) if tree.labels[later] == UNLABELLED)
+            self._focus.select(next(open_nodes, tree.parents[node]))
+
+    def _suggestions(self) -> list[int]:
+        inspection = self._focus.main.inspection
+        found = inspection.suggested(self.classes).tolist() if inspection else []
+        if UNLABELLED in found:
+            self._notices.post("labels", Notice(f"This model cannot suggest labels on a scale of {self.classes}."))
+        return [] if UNLABELLED in found else found
+
+    def _place(self, draft: Draft) -> int:
+        texts = self.book.texts
+        same = 0 <= draft.index < len(texts) and texts[draft.index] == draft.tree.text
+        return draft.index if same else self.book.place_of(draft.tree)
+
+    def _stored(self, draft: Draft) -> Tree:
+        place = self._place(draft)
+        return self.book.trees[place] if place < len(self.book.trees) else draft.tree.unlabelled()
+
+    def _with_stored_labels(self, draft: Draft, tree: Tree) -> Tree:
+        tree = tree if draft.gold_classes == self.classes else tree.unlabelled()
+        return with_labels(tree, labels_by_span(self._stored(draft)))
+
+    def _change(self, draft: Draft, labels: dict[int, int]) -> None:
+        by_span = {draft.tree.spans[node]: label for node, label in labels.items()}
+        self._step(draft, with_labels(self._with_stored_labels(draft, draft.tree), by_span), draft.selected)
+
+    def _rebracket(self, draft: Draft, tree: Tree, selected: int) -> None:
+        self._step(draft, self._with_stored_labels(draft, tree), selected)
+
+    def _step(self, draft: Draft, tree: Tree, selected: int) -> None:
+        after = Draft(tree, selected, self._place(draft), self.classes, book=self.book)
+        self._editor.step_between(replace(after, tree=self._stored(draft), selected=draft.selected), after)
+
+    def _keep_what_is_shown(self) -> None:
+        """Undo and redo come through here too."""
+        draft, book = self._focus.draft, self.book
+        if not draft or draft.book is not book or draft.tree == self._stored(draft):
+            return
+        book.put(draft.index, draft.tree)
+        try:
+            book.save()
+            self._notices.withdraw("labels")
+        except (OSError, InputError) as error:
+            text = f"Your latest labels are not saved ({error}). Each new one tries again, or they can be exported."
+            self._notices.post("labels", Notice(text))
+        self._sentences.take_change(draft.index)
+        self.labelled.emit()
+        self.changed.emit()

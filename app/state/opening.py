@@ -1,0 +1,126 @@
+"""Opens data: at once if it is clean trees or was read before, and otherwise after showing what was understood."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from ...engine import InputError
+from ...engine.progress import Progress
+from ...engine.reading.importing import Imported, import_survey, split_overlap
+from ...engine.reading.options import ReadOptions
+from ...engine.reading.places import check_kind, locate
+from ...engine.reading.remembered import recall, remember
+from ...engine.reading.survey import Survey, survey
+from .chores import Chores
+from .events import Event
+from .notices import Notice, Notices
+from .sentences import Corpus
+
+_PLAIN = ReadOptions()
+
+
+class Opener:
+    def __init__(self, chores: Chores, notices: Notices, kernels_ready: threading.Event) -> None:
+        self._chores, self._notices, self._kernels_ready = chores, notices, kernels_ready
+        self.data, self.options = "", _PLAIN  # of what is being opened
+        self.found: Survey | None = None  # while the user is looking at it
+        self._then: Callable[[], object] = lambda: None
+        self._chore = ""
+        self.asked: Event[[]] = Event()
+        self.surveyed: Event[[]] = Event()
+        self.opened: Event[[Corpus]] = Event()
+        self.gave_up: Event[[]] = Event()
+
+    def open(
+        self, data: str, options: ReadOptions = _PLAIN, then: Callable[[], object] = lambda: None, ask: bool = False
+    ) -> None:
+        known = recall(data) if options == _PLAIN else None
+        self.data, self.options, self._then, self.found = data, known or options, then, None
+
+        def done(found: Survey) -> None:
+            self.found = found
+            unsettled = found.question or found.doubt or (found.problems and not found.options.skip_bad)
+            if ask or unsettled or (found.facts and not known):
+                self.asked.emit()
+            else:
+                self.accept()
+
+        self._survey(done)
+
+    def change(self, options: ReadOptions) -> None:
+        def done(found: Survey) -> None:
+            self.found = found
+            self.surveyed.emit()
+
+        self.options, self.found = options, None
+        self._survey(done)
+
+    def accept(self) -> None:
+        """Goes on with the good lines of what the user has seen."""
+        if (found := self.found) is None:
+            return
+        data, self.found = self.data, None
+
+        def work(progress: Progress) -> tuple[Corpus, list[str]]:
+            while found.records and not self._kernels_ready.wait(0.05):
+                progress(0)
+            imported = import_survey(replace(found, options=replace(found.options, skip_bad=True)), progress=progress)
+            if found.facts or recall(data) or replace(found.options, classes=None, skip_bad=False) != _PLAIN:
+                with suppress(OSError):  # it will only have to ask again
+                    remember(data, found.options)
+            corpus = Corpus(imported.trees)
+            return corpus, _notes(imported, found, corpus)
+
+        def done(outcome: tuple[Corpus, list[str]]) -> None:
+            self._notices.withdraw("treebank")
+            if outcome[1]:
+                self._notices.post("treebank", Notice(" ".join(outcome[1])))
+            self.opened.emit(outcome[0])
+            self._then()
+
+        self._start(work, done)
+
+    def reject(self) -> None:
+        self._chores.cancel(self._chore)
+        self.found = None
+        self.gave_up.emit()
+
+    def _survey(self, done: Callable[[Survey], None]) -> None:
+        data, options = self.data, self.options
+
+        def work(progress: Progress) -> Survey:
+            check_kind(data)
+            try:
+                return survey(data, options, progress)
+            except InputError as error:
+                if not (error.problems or options != _PLAIN) or not locate(data).exists():
+                    raise
+                return Survey(data, "trees", options, question=str(error))  # such as the encoding, which can be chosen
+
+        self._start(work, done)
+
+    def _start(self, work: Callable[[Progress], object], done: Callable[..., None]) -> None:
+        self._chores.cancel(self._chore)
+        self._chore = f"Opening {Path(self.data).name}…"
+        self._chores.start(self._chore, work, done, ended=self._see_if_over)
+
+    def _see_if_over(self) -> None:
+        if not (self.found or self._chores.running(self._chore)):
+            self.gave_up.emit()
+
+
+def _notes(imported: Imported, found: Survey, corpus: Corpus) -> list[str]:
+    notes, book = [*imported.notes[len(found.facts) :], split_overlap(imported.trees)], corpus.book
+    if imported.skipped:
+        late = [problem for problem in imported.skipped if problem not in found.problems][:3]
+        notes += [
+            f"Bad lines left out: {len(imported.skipped):,}.",
+            *(f"Line {one.line}: {one.cause}." for one in late),
+        ]
+    notes.append(f"Your labels for {len(book.mine):,} of its sentences are back." * bool(book.mine))
+    notes.append(
+        f"{book.absent:,} that you labelled are no longer in the file; their labels stay stored." * bool(book.absent)
+    )
+    return [note for note in (*notes, corpus.trouble) if note]

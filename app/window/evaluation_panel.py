@@ -1,0 +1,116 @@
+"""The panel of accuracies, confusion matrices and extremes. Every cell opens what it counts."""
+
+from functools import partial
+
+from PySide6.QtCore import QModelIndex, QSize
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QSizePolicy, QTabBar, QWidget
+
+from ...engine import Query
+from ...engine.analysis import contrasts
+from ...engine.analysis.metrics import BINARY_RULE
+from ...engine.sheets import Sheet, write_csv
+from ..state.analysis import Study
+from ..state.session import Session
+from .appearance import Appearance
+from .files import Files
+from .sheet_view import SheetView
+from .study_bar import StudyBar
+from .widgets import button, column, plain_label, row, ticker, tooltip
+
+
+class EvaluationPanel(QWidget):
+    def __init__(self, session: Session, files: Files, appearance: Appearance) -> None:
+        super().__init__()
+        self._session, self._analysis, self._files, self._appearance = session, session.analysis, files, appearance
+        self._study: Study | None = None
+        self._keys: list[str] = []  # of the sheet behind each tab
+        self.bar, self.tabs = StudyBar(session), QTabBar(drawBase=False, expanding=False)
+        self.headline, self.detail = SheetView(), SheetView()
+        self.note = plain_label(faint=True)
+        self.note.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.exports = [
+            button("Export…", f"Save {which} as CSV", partial(self._export, view))
+            for view, which in ((self.headline, "the accuracies"), (self.detail, "this table"))
+        ]
+        left = column(row((self.bar, 0), (QWidget(), 1), self.exports[0]), (self.headline, 1), spacing=3)
+        right = column(row((self.tabs, 1), self.exports[1]), (self.detail, 1), spacing=3)
+        both = row(left, right)
+        both.setStretch(1, 1)
+        self.headline.setFixedWidth(
+            self.fontMetrics().horizontalAdvance("binary, all nodes percent 0,000,000 0,000,000") + 50
+        )
+        self.setLayout(column(both, self.note, margin=4, spacing=3))
+        self._timer = ticker(self, 200, self._show)
+        self.tabs.currentChanged.connect(self._show_detail)
+        for view in (self.headline, self.detail):
+            view.clicked.connect(partial(self._open, view))
+        self._analysis.changed.connect(self._show)
+        appearance.changed.connect(self._show_detail)
+
+    def sizeHint(self) -> QSize:
+        return QSize(900, 200)
+
+    def _key(self, view: SheetView) -> str:
+        return "accuracy" if view is self.headline else self._keys[self.tabs.currentIndex()]
+
+    def _show(self) -> None:
+        study = self._analysis.study.value
+        (self._timer.stop if study or not self.isVisible() else self._timer.start)()
+        self.note.setText(self._remarks(study) if study else self.bar.hindrance)
+        self.note.setToolTip(tooltip(self.note.text() + f"\nX but Y: {contrasts.RULE}." * bool(study)))
+        for export in self.exports:
+            export.setEnabled(study is not None)
+        if study is self._study:
+            return
+        self._study = study
+        if study and (keys := list(study.sheets)[1:]) != self._keys:
+            self.tabs.blockSignals(True)
+            while self.tabs.count():
+                self.tabs.removeTab(0)
+            for key in keys:
+                self.tabs.addTab(study.sheets[key].title)
+            self.tabs.blockSignals(False)
+            self._keys = keys
+        self._fill(self.headline, (0,))
+        self._show_detail()
+
+    def _remarks(self, study: Study) -> str:
+        if not study.report.scores.all.total:
+            return "Nothing here has a label yet. Press Label, or a key from 0 to 4, to give some."
+        mine = len(self._session.sentences.corpus.book.mine)
+        told = f"By polarity: {study.mapping}. " * bool(study.mapping) + f"With your labels for {mine:,}. " * bool(mine)
+        return f"{told}Click a cell for its examples. Binary: {BINARY_RULE}."
+
+    def _show_detail(self) -> None:
+        self._fill(self.detail, (1, 2) if self._study and self._key(self.detail) == "extremes" else ())
+
+    def _fill(self, view: SheetView, wide: tuple[int, ...]) -> None:
+        if self._study is None:
+            view.show_nothing()
+            return
+        sheet = self._study.sheets[self._key(view)]
+        tint = partial(self._tint, sheet) if self._key(view) in ("root", "all") else None
+        view.show_rows(sheet.header, len(sheet.rows), sheet.rows.__getitem__, wide, tint)
+
+    def _tint(self, sheet: Sheet, line: int, place: int) -> QColor | None:
+        """By the cell's share of its gold class."""
+        counts, colour = (
+            [cell for cell in sheet.rows[line] if isinstance(cell, int)],
+            QColor(self._appearance.theme.accent),
+        )
+        colour.setAlphaF(0.6 * counts[place - 1] / (sum(counts) or 1))
+        return colour if place else None
+
+    def _open(self, view: SheetView, index: QModelIndex) -> None:
+        if study := self._study:
+            behind = study.report.examples(self._key(view), index.row(), index.column())
+            if isinstance(behind, Query):
+                self._analysis.find(behind, announce=True)
+            else:
+                self._session.show_sentence(*study.locate(behind))
+
+    def _export(self, view: SheetView) -> None:
+        if self._study:
+            _, header, rows = self._study.sheets[self._key(view)]
+            self._files.export("table", partial(write_csv, header, rows), ["csv"])

@@ -1,0 +1,143 @@
+"""Shows what was understood of a file, and lets the user correct it before anything is parsed."""
+
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QSpinBox, QWidget
+
+from ...engine import InputError
+from ...engine.reading.options import FORMS, NO_COLUMN, ReadOptions
+from ...engine.reading.survey import Survey
+from ...engine.reading.tables import SEPARATORS
+from ...engine.sheets import Cell
+from ...engine.treebank.scales import MAX_CLASSES, class_names
+from ..state.opening import Opener
+from .sheet_view import SheetView
+from .widgets import column, compact_box, in_window_terms, offer, plain_label, row
+
+_ENCODINGS = {
+    "utf-8": "UTF-8",
+    "cp1252": "Western (Windows, Excel)",
+    "utf-16": "UTF-16",
+    "mac_roman": "Western (old Mac)",
+}
+
+
+class ImportDialog(QDialog):
+    def __init__(self, opener: Opener, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._opener = opener
+        self.setWindowTitle(f"Import {Path(opener.data).name}")
+        tips = {
+            "form": "What kind of file it is",
+            "encoding": "How its letters are stored",
+            "separator": "What stands between the cells",
+            "text_column": "The column of sentences or trees",
+            "label_column": "The column of labels",
+        }
+        self.boxes = {name: compact_box(tip, 16) for name, tip in tips.items()}
+        self.labels = QLineEdit(opener.options.labels or "", placeholderText="as found, or as in 1,2,3,4,5")
+        self.labels.setToolTip("The label column's values, from the most negative to the most positive")
+        self.classes = QSpinBox(minimum=1, maximum=MAX_CLASSES)
+        self.classes.setSpecialValueText("as found")
+        self.classes.setValue(opener.options.classes or 1)
+        self.classes.setToolTip("How many classes the scale has")
+        self.summary, self.question = plain_label(wrap=True), plain_label(wrap=True)
+        self.question.setStyleSheet("font-weight: bold")
+        self.preview, self.bad_lines = SheetView(), SheetView()
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.go = buttons.addButton("Import", QDialogButtonBox.ButtonRole.AcceptRole)
+        self.go.setDefault(True)
+        parts = (self._forms(), self.summary, self.question, (self.preview, 2), (self.bad_lines, 1), buttons)
+        self.setLayout(column(*parts, margin=12, spacing=8))
+        self.resize(760, 520)
+        for box in self.boxes.values():
+            box.activated.connect(self._change)
+        self.labels.textEdited.connect(self._change)
+        self.classes.valueChanged.connect(self._change)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        opener.surveyed.connect(self._show)
+        self._show()
+        self.go.setFocus()
+
+    def done(self, result: int) -> None:
+        self._opener.surveyed.disconnect(self._show)
+        (self._opener.accept if result == QDialog.DialogCode.Accepted else self._opener.reject)()
+        super().done(result)
+
+    def _forms(self) -> QWidget:
+        self._left, self._right, both = QFormLayout(), QFormLayout(), QWidget()
+        for title, name in {"Kind": "form", "Encoding": "encoding", "Separator": "separator"}.items():
+            self._left.addRow(title, self.boxes[name])
+        self._left.addRow("Classes", self.classes)
+        self._right.addRow("Text column", self.boxes["text_column"])
+        self._right.addRow("Label column", self.boxes["label_column"])
+        self._right.addRow("Labels in order", self.labels)
+        both.setLayout(row(self._left, self._right))
+        both.layout().setSpacing(20)  # type: ignore[union-attr]
+        for form in (self._left, self._right):
+            form.setSpacing(6)
+        return both
+
+    def _change(self) -> None:
+        chosen = {name: box.currentData() for name, box in self.boxes.items()}
+        classes, labels = self.classes.value(), self.labels.text().strip()
+        self.go.setEnabled(False)
+        try:
+            self._opener.change(ReadOptions(**chosen, labels=labels or None, classes=classes if classes > 1 else None))
+        except InputError as error:
+            self.question.setText(str(error))
+
+    def _show(self) -> None:
+        if (found := self._opener.found) is None:
+            return
+        self._offer(found)
+        unsettled, good = found.question or found.doubt, len(found)
+        self.summary.setText(in_window_terms(" ".join([*found.facts, f"{found.tally}." * bool(good)])))
+        self.question.setText(in_window_terms(unsettled[:1].upper() + unsettled[1:600]))
+        self.question.setVisible(bool(unsettled))
+        self.preview.show_rows(["line", "label", "text"], good, lambda place: _previewed(found, place), (2,))
+        problems = [(Path(one.source).name, one.line, in_window_terms(one.cause)) for one in found.problems]
+        self.bad_lines.show_rows(["file", "line", "why it cannot be read"], len(problems), problems.__getitem__, (2,))
+        self.bad_lines.setVisible(bool(problems))
+        self.go.setText(f"Import the {good:,} good ones" if problems else "Import")
+        self.go.setEnabled(bool(good) and not unsettled)
+
+    def _offer(self, found: Survey) -> None:
+        options, chosen = found.options, found.chosen
+        columns = {str(number): name[:40] for number, name in enumerate(found.columns, 1)}
+
+        def as_found(what: str | None) -> dict[Any, str]:
+            return {None: f"{what} (as found)" if what else "as found"}
+
+        text, label = (None, None) if chosen is None else (chosen.text, chosen.label)
+        offered: dict[str, dict[Any, str]] = {
+            "form": {**as_found(None if options.form or not found.facts else FORMS[found.form]), **FORMS},
+            "encoding": {**_ENCODINGS},
+            "separator": {**as_found(None), **SEPARATORS},
+            "text_column": {
+                **as_found(None if text is None or options.text_column else found.columns[text]),
+                **columns,
+            },
+            "label_column": {
+                **as_found(None if label is None or options.label_column else found.columns[label]),
+                NO_COLUMN: "no labels",
+                **columns,
+            },
+        }
+        for name, box in self.boxes.items():
+            given = getattr(options, name)
+            offer(box, offered[name] if given in offered[name] else {**offered[name], given: given}, given)
+        self._left.setRowVisible(self.boxes["separator"], found.form == "table")
+        for line in range(self._right.rowCount()):
+            self._right.setRowVisible(line, found.form in ("table", "jsonl"))
+
+
+def _previewed(found: Survey, place: int) -> list[Cell]:
+    names = (*class_names(found.classes), "")
+    if found.bracketed:
+        tree = found.bracketed.trees[place]
+        return [int(found.bracketed.lines[place]), names[tree.labels[-1]], tree.short_phrase(tree.root, 60)]
+    record = found.records[place]
+    return [record.line, names[record.label], " ".join(record.text.split())]

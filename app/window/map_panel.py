@@ -1,0 +1,64 @@
+"""The panel with the map of phrase vectors."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
+
+from ..state.session import Session
+from .appearance import Appearance
+from .widgets import column, plain_label, ticker
+
+if TYPE_CHECKING:
+    from .plots.phrase_map import MapPlot
+
+_HINT = "Small dots are the treebank's phrases, in their predicted colours; large ones are this tree. Click either."
+_EVERY_MS = 60
+
+
+class MapPanel(QWidget):
+    def __init__(self, session: Session, appearance: Appearance) -> None:
+        super().__init__()
+        self._session, self._atlas, self._appearance = session, session.atlas, appearance
+        self.plot: MapPlot | None = None
+        self._hint = plain_label(faint=True, wrap=True)
+        self._column = column(self._hint, margin=6)
+        self.setLayout(self._column)
+        self._timer = ticker(self, _EVERY_MS, self._show)
+        self._timer.setSingleShot(True)
+        for event in (self._atlas.changed, session.focus.changed):
+            event.connect(self._show_soon)
+        appearance.changed.connect(self._drop_plot)
+
+    def _show_soon(self) -> None:
+        if self._atlas.wanted and not self._timer.isActive():
+            self._timer.start()
+
+    def _drop_plot(self) -> None:
+        if self.plot:
+            self._column.removeWidget(self.plot)
+            self.plot.deleteLater()
+        self.plot = None
+        self._show_soon()
+
+    def _show(self) -> None:
+        sample, projection, focus = self._atlas.sample.value, self._atlas.projection.value, self._session.focus
+        self._hint.setText(_HINT if projection else self._atlas.projection.problem or "Placing the phrases…")
+        if not (sample and projection):
+            return
+        from .plots.phrase_map import MapFigures, MapPlot
+
+        if self.plot is None:
+            self.plot = MapPlot(self._appearance.theme)
+            self.plot.node_picked.connect(self._select)
+            self.plot.phrase_picked.connect(self._open)
+            self._column.insertWidget(0, self.plot, 1)
+        self.plot.draw(MapFigures(sample, projection, focus.main.inspection, focus.selected))
+
+    def _select(self, node: int) -> None:
+        if (tree := self._session.focus.tree) and node < len(tree):
+            self._session.focus.select(node)
+
+    def _open(self, node: int) -> None:
+        original = self._session.sentences.corpus.book.original
+        if self._atlas.sample.is_about(original):
+            self._session.show_sentence(*original.locate(node))

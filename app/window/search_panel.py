@@ -1,0 +1,136 @@
+"""The panel that finds phrases by their words, classes and children, and lists them."""
+
+from dataclasses import fields
+from functools import partial
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSizePolicy, QWidget
+
+from ...engine import Pattern, Query
+from ...engine.analysis.search import AMONG, OUTCOMES, READY_MADE, RIVAL_OUTCOMES
+from ...engine.treebank.scales import class_names
+from ..state.analysis import Results
+from ..state.session import Session
+from .files import Files
+from .sheet_view import SheetView
+from .study_bar import StudyBar
+from .widgets import button, column, compact_box, offer, plain_label, row, ticker
+
+_NODES = {"phrase": "Phrase", "child": "A child", "sibling": "The other"}
+_WIDTHS = {"words": 84, "length": 44, "gold": 92, "predicted": 92, "confidence": 64}
+_MOST_CLASSES = 30
+
+
+class SearchPanel(QWidget):
+    def __init__(self, session: Session, files: Files) -> None:
+        super().__init__()
+        self._session, self._analysis, self._files = session, session.analysis, files
+        self._results: Results | None = None
+        self.ready_made = compact_box("Searches to start from", 12)
+        self.among, self.outcome = compact_box("What to look among", 9), compact_box("Whether the model is right", 12)
+        self.bar, self.table, self.count = StudyBar(session), SheetView(), plain_label(faint=True)
+        self.count.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.table.setSelectionBehavior(SheetView.SelectionBehavior.SelectRows)
+        self.export = button("Export…", "Save what was found as CSV", self._export)
+        self.inputs: dict[tuple[str, str], QLineEdit | QComboBox] = {}
+        left = column(row(self.ready_made, self.among, self.outcome), self._form(), spacing=4)
+        left.addLayout(
+            row(self.bar, (QWidget(), 1), button("Clear", "Remove every condition", self._clear), self.export)
+        )
+        left.addStretch()
+        both = row(left, column((self.table, 1), self.count, spacing=3), margin=4)
+        both.setStretch(1, 1)
+        self.setLayout(both)
+        self._timer = ticker(self, 200, self._show)
+        self.ready_made.activated.connect(self._start_from)
+        for box in (self.among, self.outcome):
+            box.activated.connect(self._ask)
+        self.table.selectionModel().currentRowChanged.connect(self._open)
+        self._analysis.changed.connect(self._show)
+        self._show()
+
+    def sizeHint(self) -> QSize:
+        return QSize(900, 200)
+
+    def _form(self) -> QGridLayout:
+        grid = QGridLayout()
+        grid.setSpacing(3)
+        for line, (node, title) in enumerate(_NODES.items(), 1):
+            grid.addWidget(plain_label(title), line, 0)
+            for place, condition in enumerate(fields(Pattern), 1):
+                name, about = condition.name, condition.metadata["about"]
+                given: QLineEdit | QComboBox
+                if name in ("gold", "predicted"):
+                    given = compact_box(f"Its {name} class", 6)
+                    given.activated.connect(self._ask)
+                else:
+                    given = QLineEdit()
+                    given.setToolTip(about[0].upper() + about[1:])
+                    given.textEdited.connect(self._ask)
+                given.setFixedWidth(_WIDTHS[name])
+                self.inputs[node, name] = given
+                grid.addWidget(given, line, place)
+                if line == 1:
+                    grid.addWidget(plain_label(name, faint=True), 0, place)
+        return grid
+
+    def _ask(self) -> None:
+        typed = {
+            key: one.text() if isinstance(one, QLineEdit) else one.currentData() for key, one in self.inputs.items()
+        }
+        phrase, child, sibling = [Pattern(*(typed[node, one.name] or "" for one in fields(Pattern))) for node in _NODES]
+        self._analysis.find(Query(phrase, child, sibling, self.among.currentData(), self.outcome.currentData()))
+
+    def _clear(self) -> None:
+        self._analysis.find(Query())
+
+    def _start_from(self) -> None:
+        if name := self.ready_made.currentData():
+            self._analysis.find(READY_MADE[name][1])
+
+    def _show_query(self, query: Query) -> None:
+        study = self._analysis.study.value
+        names = class_names(study.search.trees.classes if study else 5)[:_MOST_CLASSES]
+        sides = {"": "any", "negative": "any negative", "positive": "any positive", "negative,positive": "not neutral"}
+        classes = sides | {str(label): name for label, name in enumerate(names)}
+        for (node, name), given in self.inputs.items():
+            wanted = getattr(getattr(query, node), name)
+            if isinstance(given, QComboBox):
+                offer(given, classes | ({"none": "no label"} if name == "gold" else {}), wanted)
+            elif given.text() != wanted:
+                given.setText(wanted)
+        known = next((name for name, (_, one) in READY_MADE.items() if one == query), "")
+        offer(self.ready_made, {"": "Ready-made…", **{name: title for name, (title, _) in READY_MADE.items()}}, known)
+        offer(self.among, AMONG, query.among)
+        rivals = self._session.shelf.compared or query.outcome in RIVAL_OUTCOMES
+        offer(self.outcome, OUTCOMES | RIVAL_OUTCOMES if rivals else OUTCOMES, query.outcome)
+
+    def _show(self) -> None:
+        analysis, results = self._analysis, self._analysis.results.value
+        self._show_query(analysis.query)
+        (self._timer.stop if analysis.study.value or not self.isVisible() else self._timer.start)()
+        self.export.setEnabled(results is not None)
+        if results:
+            nodes, accuracy = results.matches
+            scored = f" · {accuracy} right, of {accuracy.total:,} with a label" * bool(accuracy.total)
+            self.count.setText(f"{len(nodes):,} found{scored}" + " · by polarity" * bool(results.study.mapping))
+        else:
+            self.count.setText(analysis.results.problem or "Searching…" if analysis.study.value else self.bar.hindrance)
+        if results is not self._results:
+            self._results = results
+            self._list(results)
+
+    def _list(self, results: Results | None) -> None:
+        if results is None:
+            self.table.show_nothing()
+            return
+        search, nodes = results.study.search, results.matches.nodes
+        self.table.show_rows(search.header[1:], len(nodes), lambda at: next(search.rows(nodes[at : at + 1]))[1:], (0,))
+
+    def _open(self) -> None:
+        if self._results and (line := self.table.currentIndex().row()) >= 0:
+            self._session.show_sentence(*self._results.study.locate(int(self._results.matches.nodes[line])))
+
+    def _export(self) -> None:
+        if results := self._results:
+            self._files.export_slowly("phrases", partial(self._analysis.export_results, results), ["csv"])

@@ -1,0 +1,1 @@
+"""A user's own labels: laid over an open treebank, and kept apart from its file."""

@@ -1,0 +1,95 @@
+"""Turns a survey into a treebank, parsing whatever has no brackets."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..errors import InputError, Problem
+from ..progress import Progress, part_of, unheard
+from ..storage import PathLike
+from ..text.parser import Parser
+from ..text.sentences import Pieces
+from ..treebank.overlap import overlap_note
+from ..treebank.scales import out_of_range
+from ..treebank.trees import SPLITS, Tree, Treebank
+from .options import ReadOptions
+from .records import Record, cut_records, parse_records
+from .survey import Survey, survey
+
+_log = logging.getLogger("sentree")
+_SURVEY_SHARE = 0.05
+
+
+class Imported(NamedTuple):
+    trees: Treebank
+    records: Sequence[Record] = ()  # where each tree came from, unless they were all bracketed
+    columns: Sequence[str] = ()
+    notes: Sequence[str] = ()  # what was understood, and done on the user's behalf
+    skipped: Sequence[Problem] = ()
+
+    def tell(self) -> None:
+        for problem in self.skipped:
+            _log.warning("Skipped %s", problem)
+        if self.notes:
+            _log.warning("%s: %s", self.trees.source, " ".join(self.notes))
+
+
+def read_treebank(
+    data: PathLike,
+    split: str | None = None,
+    *,
+    parser: Parser | None = None,
+    progress: Progress = unheard,
+    **options: Any,
+) -> Treebank:
+    """Reads trees, a table or text, from a file, a folder or zip of splits, `sample` or `sst`.
+
+    `options` are fields of `ReadOptions`. With `split`, returns only that part. Raises `InputError`, listing every
+    bad line, and logs what it understood.
+    """
+    found = survey(data, ReadOptions(**options), part_of(progress, 0, _SURVEY_SHARE))
+    imported = import_survey(found, parser, part_of(progress, _SURVEY_SHARE, 1))
+    imported.tell()
+    return imported.trees.split(split) if split else imported.trees
+
+
+def import_survey(
+    found: Survey, parser: Parser | None = None, progress: Progress = unheard, scale_matters: bool = True
+) -> Imported:
+    if unsettled := found.question or (found.doubt if scale_matters else ""):
+        raise InputError(f"{found.source}: {unsettled}")
+    cut, problems = cut_records(found.records, progress)
+    problems = sorted([*found.problems, *problems, *_off_scale(cut, found.classes)])
+    bad = {problem[:2] for problem in problems}
+    cut = [(record, pieces) for record, pieces in cut if record[:2] not in bad]
+    good = len(found) if found.bracketed else sum(bool(pieces) for _, pieces in cut)
+    if not good:
+        raise InputError(problems=problems or [Problem(found.source, 1, "empty: there is no text in it")])
+    if problems and not found.options.skip_bad:
+        raise InputError(problems=problems, advice=f"To go on with the {good:,} good ones, give --skip-bad.")
+    notes, records = [*found.facts, f"{found.tally}."] if found.facts else [], []
+    if found.bracketed:
+        trees = found.bracketed.trees
+    else:
+        parsed = parse_records(cut, parser, progress)
+        records, trees = [record for record, _ in parsed], Treebank.of([tree for _, tree in parsed], found.classes)
+        owners = np.array([record.split for record in records])
+        splits = {name: np.flatnonzero(owners == name) for name in SPLITS if name in owners}
+        trees = replace(trees, source=found.source, splits=splits)
+        if any(isinstance(piece, list) for _, pieces in cut for piece in pieces):
+            notes.append("The text was parsed, so the brackets are the parser's.")
+    return Imported(trees, records, found.columns, notes, problems)
+
+
+def split_overlap(trees: Treebank) -> str:
+    """Empty unless the train split shares sentences with another."""
+    others = {name: trees.split(name) for name in trees.splits if name != "train"}
+    return overlap_note(trees.split("train"), others) if "train" in trees.splits else ""
+
+
+def _off_scale(cut: Sequence[tuple[Record, Pieces]], classes: int) -> list[Problem]:
+    highest = ((one, max(piece.labels)) for one, pieces in cut for piece in pieces if isinstance(piece, Tree))
+    return [Problem(one.source, one.line, out_of_range(label, classes)) for one, label in highest if label >= classes]

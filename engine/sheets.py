@@ -1,0 +1,42 @@
+"""Tables of results, for the terminal, the window and CSV alike."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from .storage import PathLike, write_atomically
+
+Cell = str | int | float | None
+
+
+class Sheet(NamedTuple):
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+
+
+def shown(cell: Cell) -> str:
+    if isinstance(cell, float):
+        return f"{cell:.1f}"
+    return "–" if cell is None else f"{cell:,}" if isinstance(cell, int) else cell
+
+
+def as_text_cell(text: str) -> str:
+    """Spreadsheets run a cell that starts like a formula. A plain negative number is none."""
+    runs = re.match(r"\s*[=+\-@]|[\t\r]", text) and not re.fullmatch(r"-\d+([.,]\d+)?", text)
+    return f"'{text}" if runs else text
+
+
+def csv_row(cells: Iterable[Cell]) -> list[Cell]:
+    return [as_text_cell(cell) if isinstance(cell, str) else cell for cell in cells]
+
+
+def write_csv(header: Sequence[str], rows: Iterable[Iterable[Cell]], path: PathLike) -> None:
+    text = io.StringIO()
+    table = csv.writer(text)
+    table.writerow(csv_row(header))
+    table.writerows(map(csv_row, rows))
+    # Without the mark at the start, Excel reads UTF-8 as the system's old code page.
+    write_atomically(path, text.getvalue().encode("utf-8-sig"))
