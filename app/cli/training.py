@@ -38,7 +38,8 @@ class _Reporter:
             self._bar = tqdm(total=plan.steps, initial=snapshot.step, unit="batch", leave=False, disable=None)
         self._bar.set_postfix_str(f"{snapshot.trees_per_second:,.0f} trees/s on {snapshot.device}", refresh=False)
         self._bar.update(snapshot.step - self._bar.n)
-        for epoch, scores in snapshot.curves.dev[len(self.latest.curves.dev) if self.latest else 1 :]:
+        ended = snapshot.curves.dev[len(self.latest.curves.dev) if self.latest else 1 :]
+        for epoch, scores in ended if len(plan.dev) else ():
             tqdm.write(
                 f"Epoch {epoch}/{plan.settings.epochs}: dev {scores.all} all nodes, {scores.root} root", sys.stderr
             )

@@ -33,6 +33,10 @@ class Notices:
         self._notices[topic] = notice
         self.changed.emit()
 
+    def post_underneath(self, topic: str, notice: Notice) -> None:
+        self._notices = {topic: notice} | {other: one for other, one in self._notices.items() if other != topic}
+        self.changed.emit()
+
     def narrate(self, number: int, scenes: int, story: str, go_on: Callable[[], object]) -> None:
         """One scene of a guided example."""
         self.post("example", Notice(f"{number + 1} of {scenes}. {story}", "Next" * (number + 1 < scenes), go_on))

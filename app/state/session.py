@@ -207,7 +207,7 @@ class Session:
         self.file_used.emit(data)
         if data == "sample":
             text = "This is a small, model-labelled sample. The Stanford treebank has 11,855 sentences."
-            self.notices.post("treebank", Notice(text, "Get the treebank", self.get_treebank))
+            self.notices.post_underneath("treebank", Notice(text, "Get the treebank", self.get_treebank))
         self.changed.emit()
 
     def _fall_back(self) -> None:

@@ -122,7 +122,9 @@ class SettingsDialog(QDialog):
         try:
             choices = self._choices()
             settings = (
-                settings_after(start, choices, self._labelled_trees) if start else settings_for(pretrained=pretrained, **choices)
+                settings_after(start, choices, self._labelled_trees)
+                if start
+                else settings_for(pretrained=pretrained, **choices)
             )
         except InputError as error:
             self.problem.setText(str(error))

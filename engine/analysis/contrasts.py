@@ -27,7 +27,7 @@ def find_contrasts(trees: Treebank) -> Contrasts:
     left = trees.left_children()
 
     def is_word(nodes: NDArray[np.integer], *words: str) -> NDArray[np.bool_]:
-        return np.array([*(text.lower() in words for text in trees.lexicon), False]).take(trees.words[nodes])
+        return np.array([*(text.lower() in words for text in trees.lexicon), False])[trees.words[nodes]]  # type: ignore[no-any-return]
 
     inner = np.flatnonzero(left != NO_NODE)
     after_x = inner[(left[left[inner]] != NO_NODE) & is_word(left[inner] - 1, "but")]

@@ -89,7 +89,9 @@ def _text(table: Table, samples: list[list[str]]) -> int:
     others = [place for place, cells in enumerate(samples) if not all(map(could_be_label, cells))]
     trees = [place for place in others if all(map(is_one_tree, samples[place]))]
     wordy = [place for place in others if share(place, r"[^\W\d]\S* +\S*[^\W\d]") > 0.5]
-    candidates = _named(table, _TEXT_NAMES) or trees or wordy or others or range(len(samples))
+    candidates = _named(table, _TEXT_NAMES) or trees or wordy or others
+    if not candidates:
+        raise InputError("no column holds text; choose one with --text-column")
     if len(candidates) > 1:
         raise InputError(f"the text could be in any of {_listed(table, candidates)}; choose with --text-column")
     return candidates[0]

@@ -67,7 +67,9 @@ def import_survey(
     cut = [(record, pieces) for record, pieces in cut if record[:2] not in bad]
     good = len(found) if found.bracketed else sum(bool(pieces) for _, pieces in cut)
     if not good:
-        raise InputError(problems=problems or [Problem(found.source, 1, "empty: there is no text in it")])
+        raise InputError(
+            problems=problems or [Problem(found.source, 1, "empty: there is no text in it, or in the column chosen")]
+        )
     if problems and not found.options.skip_bad:
         raise InputError(problems=problems, advice=f"To go on with the {good:,} good ones, give --skip-bad.")
     notes, records = [*found.facts, f"{found.tally}."] if found.facts else [], []

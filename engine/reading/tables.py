@@ -50,6 +50,8 @@ def read_delimited(part: Part, separator: str | None, names_text: IsHeader, is_v
     width, top = _usual_width(rows), rows[:_ROWS_TO_JUDGE_BY]
     named = [place for place, row in enumerate(top) if names_text(row.cells) and (_filled(row) > 1 or width == 1)]
     named += [place for place, row in enumerate(top[:1]) if names_text(row.cells) and len(row.cells) >= width]
+    while len(named) > 1 and named[1] == named[0] + 1:
+        del named[0]  # a title such as "Reviews, autumn"
     start = named[0] if named else next((place for place, row in enumerate(top) if _filled(row) > 1), 0)
     header = None
     if named or _is_unlike(rows[start : start + _ROWS_TO_JUDGE_BY], is_value):
@@ -62,7 +64,8 @@ def read_delimited(part: Part, separator: str | None, names_text: IsHeader, is_v
             cause = f"it has {len(cells)} cells where the others have {width}; text with a separator in it needs quotes"
             problems.append(Problem(part.name, line, cause))
             check_problem_count(problems)
-        elif cells != header:  # files that were joined end to end repeat it
+        # Files that were joined end to end repeat the header. A short row of punctuation is a rule or a fence.
+        elif cells != header and (len(cells) >= width or any(map(str.isalnum, "".join(cells)))):
             even.append(Row(line, cells[:width] + [""] * (width - len(cells))))
     return Table(part.name, header, even, problems, separator)
 

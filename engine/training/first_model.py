@@ -16,9 +16,7 @@ from ..models.vocabulary import UNKNOWN, Vocabulary
 from ..treebank.mapping import ScaleMap, scale_map
 from ..treebank.trees import Treebank
 from ..vectors.pretrained import Pretrained
-
-FEW_TREES = 2000
-_FINE_STEPS, _FINE_RATE, _FINE_WORD_RATE = 400, 0.1, 10
+from .fine_tuning import FEW_TREES, fine_defaults
 
 
 def fresh_model(train: Treebank, choices: Mapping[str, Any], vectors: Pretrained | None) -> Model:
@@ -52,7 +50,7 @@ def continued_model(start: Model, train: Treebank, choices: Mapping[str, Any], m
 
 
 def settings_after(start: Model, choices: Mapping[str, Any], trees: int) -> Settings:
-    """With few trees the defaults are for fine-tuning: enough small steps to learn them, and forget little else."""
+    """With few trees the defaults are those for fine-tuning."""
     fixed = {name: getattr(start.settings, name) for name in STRUCTURAL}
     for name, value in fixed.items():
         if choices.get(name) not in (None, value):
@@ -61,9 +59,7 @@ def settings_after(start: Model, choices: Mapping[str, Any], trees: int) -> Sett
     usual = settings_for(pretrained=bool(start.vectors), **chosen)
     if trees > FEW_TREES:
         return usual
-    batch = chosen.get("batch", min(max(trees // 8, 1), 10))
-    gentle = {"batch": batch, "epochs": max(usual.epochs, -(-_FINE_STEPS * batch // trees)), "l2": 0.0}
-    gentle |= {"learning_rate": usual.learning_rate * _FINE_RATE, "word_rate": usual.word_rate * _FINE_WORD_RATE}
+    gentle = fine_defaults(usual, bool(start.vectors), max(trees, 1), chosen.get("batch"))
     return settings_for(pretrained=bool(start.vectors), **{**gentle, **chosen})
 
 

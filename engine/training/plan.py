@@ -19,6 +19,7 @@ from ..treebank.mapping import scale_map
 from ..treebank.overlap import overlap_note
 from ..treebank.trees import UNLABELLED, Treebank
 from ..vectors.pretrained import Sources, load_vectors
+from .fine_tuning import FEW_TREES
 from .first_model import continued_model, fresh_model
 
 HELD_OUT_SHARE = 10  # one tree in this many
@@ -31,6 +32,7 @@ class Plan:
     dev: Treebank
     start: Model  # with the run's settings and vocabulary
     notes: tuple[str, ...]  # choices made on the user's behalf
+    fine_tuning: bool = False
 
     @property
     def settings(self) -> Settings:
@@ -96,7 +98,7 @@ def make_plan(
     if start and mapping:
         described = scale_map(mapping, start.classes, train.classes).description
         notes += (f"The model gets a classifier for {train.classes} classes. To begin with, {described}.",)
-    return Plan(train, dev, model, notes)
+    return Plan(train, dev, model, notes, fine_tuning=start is not None and len(train) <= FEW_TREES)
 
 
 def divide(

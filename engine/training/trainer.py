@@ -12,6 +12,7 @@ from ..analysis.metrics import Scores, score
 from ..models.architecture import CLASSIFIER, WORD_TABLE, family
 from ..models.model import Model
 from ..models.predictions import Predictions
+from .fine_tuning import first_squares
 from .history import DevResult, History
 from .plan import Plan
 
@@ -46,6 +47,8 @@ class Trainer:
         self.history = History(tuple(p.name for p in plan.start.program.parameters), plan.steps_per_epoch)
         self._train_graph, self._dev_graph = plan.start.graph(plan.train, plan.lesson()), plan.start.graph(plan.dev)
         self._shuffled: tuple[int, Ints] | None = None
+        if plan.fine_tuning and plan.settings.optimizer == "adagrad":
+            executor.write(Bank.SQUARES, first_squares(plan.start, len(plan.train), plan.steps))
         self.history.dev.append(DevResult(0, self._score_dev(Bank.WEIGHTS)))
 
     @property

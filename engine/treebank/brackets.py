@@ -98,8 +98,8 @@ class BracketReader:
                     report_unclosed()
                     skipping = False
                 sound = len(self)
-                # A whole phrase on one line and no indent on the next: as likely two trees as one with many children.
-                self._may_have_run_on |= bool(self._open) and len(self._nodes) // 4 - self._first_node() > 2
+                # Words, and then a line with no indent: as likely two trees as one with many children.
+                self._may_have_run_on |= bool(self._open) and len(self._nodes) // 4 > self._first_node()
             if not skipping:
                 try:
                     self._read_line(line, number)

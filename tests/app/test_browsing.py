@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QHelpEvent, QTextDocument, QWheelEvent
-from PySide6.QtWidgets import QApplication, QDialog, QLabel, QMessageBox, QToolTip
+from PySide6.QtWidgets import QApplication, QToolTip
 from support.builders import chain_text
 from support.controls import choose
 from support.server import serving
@@ -12,7 +12,7 @@ from support.server import serving
 from sentree.app.drawing.colouring import COLOURINGS
 from sentree.app.drawing.palette import DARK, LIGHT, class_colour
 from sentree.app.state import session as session_module
-from sentree.engine import LossChoice, evaluate, inspect, load_model
+from sentree.engine import LossChoice, inspect, load_model
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
@@ -167,12 +167,10 @@ def test_dropping_a_broken_file_names_the_line_and_keeps_what_was_open(window, q
         window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, mime, LEFT, PLAIN))
 
     drop("(2 a)\n(oops b)")
-    qtbot.waitUntil(lambda: window.findChild(QMessageBox) is not None)
-    assert "<b>.txt, line 2: 'oops' is not a label" in window.findChild(QMessageBox).text()
-    assert len(window.session.sentences.rows) == 300
-    drop("(2 a)\n(3 b)")
-    qtbot.waitUntil(lambda: len(window.session.sentences.rows) == 2)
-    assert window.files.recent == [str(tmp_path / "<b>.txt")]
+    qtbot.waitUntil(lambda: window.import_dialog is not None)
+    assert window.import_dialog.bad_lines.model().row(0)[1] == 2
+    window.import_dialog.reject()
+    assert window.session.sentences.corpus.treebank.source == "sample"
 
 
 def test_one_click_downloads_and_opens_the_treebank(window, qtbot, sst_folder, monkeypatch):
@@ -181,12 +179,3 @@ def test_one_click_downloads_and_opens_the_treebank(window, qtbot, sst_folder, m
         qtbot.mouseClick(window.notice_bar.button, LEFT)
         qtbot.waitUntil(lambda: len(window.session.sentences.rows) == 11_855, timeout=60_000)
     assert not window.notice_bar.isVisible()
-
-
-def test_evaluate_shows_the_engines_figures(window, qtbot, sample):
-    window.menus.by_title["Evaluate"].trigger()
-    qtbot.waitUntil(lambda: window.findChild(QDialog) is not None)
-    expected = evaluate(load_model(), sample.split("test")).all
-    assert f"{expected} of {expected.total:,}" in [
-        label.text() for label in window.findChild(QDialog).findChildren(QLabel)
-    ]

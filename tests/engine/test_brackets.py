@@ -51,8 +51,7 @@ def test_escapes_are_undone_and_restored():
         ("(3 (7 a) (2 b))", "label 7 is out of range 0 to 4"),
         ("(3 (-2 a) (2 b))", "label -2 is out of range"),
         ("(3 (2 a b) (2 c))", "'b' needs brackets"),
-        ("(3 (2 a) (2 b) (2 c))", "3 children"),
-        ("(3 (2) (2 b))", "0 children"),
+        ("(3 (2) (2 b))", "holds no words"),
         ("((2 a) (2 b))", "no label"),
         ("just words", "outside any brackets"),
     ],
@@ -61,6 +60,35 @@ def test_a_bad_line_is_named_and_spares_its_neighbours(line, cause):
     with pytest.raises(InputError, match=f"^mine.txt, line 2: .*{cause}") as raised:
         parse_trees(f"{GOOD}\n{line}\n{GOOD}\n", source="mine.txt")
     assert len(raised.value.problems) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "binary"),
+    [
+        ("(3 (2 a) (1 b) (4 c) (2 d))", "(3 (2 a) (-1 (1 b) (-1 (4 c) (2 d))))"),
+        ("(3 (1 (4 (2 a) (2 b))))", "(3 (2 a) (2 b))"),
+        ("(-1 (4 a))", "(4 a)"),
+        ("( (3 (2 a) (2 b)) )", "(3 (2 a) (2 b))"),
+        ("(3\n  (2 (2 a) (2 b))\n  (2 c)\n  (2 d))", "(3 (2 (2 a) (2 b)) (-1 (2 c) (2 d)))"),
+        ("( (S (NP (-NONE- *)) (VP (VB Go) (ADVP (RB on))) (. !)))", "(-1 (-1 (-1 Go) (-1 on)) (-1 !))"),
+        ("((S (PRP We) (VBD ate)) (FRAG (NN soup)))", "(-1 (-1 (-1 We) (-1 ate)) (-1 soup))"),
+        ("(ROOT\n(S\n(NP (DT A) (NN cat))\n(VBD sat)\n(. .)))", "(-1 (-1 (-1 A) (-1 cat)) (-1 (-1 sat) (-1 .)))"),
+    ],
+)
+def test_any_tree_is_made_binary(text, binary):
+    [tree] = trees = parse_trees(text)
+    assert (format_tree(tree), tuple(trees.heights)) == (binary, tree.heights)
+
+
+@pytest.mark.parametrize("text", ["(" * 3_000_000, "(2 " + "(2 a) " * 30_000 + ")"], ids=["deep", "wide"])
+def test_nesting_past_the_limit_is_refused(text):
+    with pytest.raises(InputError, match="deeper than the limit of 20,000"):
+        parse_trees(text)
+
+
+def test_listing_bad_lines_stops_at_a_limit():
+    with pytest.raises(InputError, match="limit of 10,000 bad lines"):
+        parse_trees(f"{GOOD}\n" + ")(\n(\n" * 100_000)
 
 
 def test_faults_that_cancel_out_are_both_found():
@@ -93,7 +121,12 @@ def test_any_tree_survives_writing_and_reading(seed, words):
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=500)
-@given(st.lists(st.sampled_from(["(", ")", "(2 ", "(2 a)", "(1 b) ", " ", "\n", "3", "x", "-1", "\r"]), max_size=25))
+@given(
+    st.lists(
+        st.sampled_from(["(", ")", "(2 ", "(2 a)", "(1 b) ", " ", "\n", "3", "x", "-1", "\r", "(NP ", "(-NONE- t)"]),
+        max_size=25,
+    )
+)
 def test_any_text_is_either_refused_or_read_as_sound_trees(pieces):
     with contextlib.suppress(InputError):
         for tree in parse_trees("".join(pieces)):

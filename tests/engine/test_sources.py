@@ -3,8 +3,7 @@ import zipfile
 import pytest
 from support.server import serving
 
-from sentree.engine import InputError, download_treebank, read_treebank, write_treebank
-from sentree.engine.treebank import sources
+from sentree.engine import InputError, decoding, download_treebank, read_treebank, write_treebank
 
 
 def zipped(path, members):
@@ -27,7 +26,7 @@ def test_a_zip_and_its_unzipped_folder_read_alike(tmp_path):
         opened.extractall(tmp_path / "out")
     for place in (archive, tmp_path / "out", tmp_path / "out" / "trees"):
         treebank = read_treebank(place)
-        assert treebank.splits == {"train": range(2), "dev": range(2, 3), "test": range(3, 4)}
+        assert [treebank.split_of(place) for place in range(4)] == ["train", "train", "dev", "test"]
         assert treebank.texts() == ["a", "b", "c", "d"]
     assert read_treebank(archive, "test").texts() == ["d"]
 
@@ -36,7 +35,7 @@ def test_a_zip_and_its_unzipped_folder_read_alike(tmp_path):
     ("members", "cause"),
     [
         ({"a/train.txt": "(3 a)", "b/train.txt": "(3 a)"}, "several files could be the train split"),
-        ({"notes.txt": "(3 a)"}, "found no train.txt"),
+        ({"notes.txt": "(3 a)", "more.txt": "(3 a)"}, "found no train.txt"),
         ({"train.txt": "(3 a)", "dev.txt": "\n"}, "bank.zip/dev.txt, line 1: empty"),
         ({"train.txt": "(3 a)", "dev.txt": "(3 a)\n(9 b)"}, "bank.zip/dev.txt, line 2: the label 9"),
     ],
@@ -56,7 +55,7 @@ def test_a_truncated_zip_and_a_missing_file_are_named(tmp_path):
 
 
 def test_the_size_limit_holds_after_unzipping(tmp_path, monkeypatch):
-    monkeypatch.setattr(sources, "MAX_BYTES", 1_000_000)
+    monkeypatch.setattr(decoding, "MAX_BYTES", 1_000_000)
     with pytest.raises(InputError, match="larger than the limit of 1 MB"):
         read_treebank(zipped(tmp_path / "bank.zip", {"train.txt": " " * 2_000_000}))
 

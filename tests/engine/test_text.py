@@ -21,7 +21,7 @@ from sentree.engine import (
 )
 from sentree.engine.text.cky import best_spans, candidate_spans
 from sentree.engine.text.parser import MOST_TOKENS, bracket_f1, bundled_parser
-from sentree.engine.text.sentences import looks_like_trees, parse_lines
+from sentree.engine.text.sentences import looks_like_trees, parse_as_one
 
 
 @pytest.mark.parametrize(
@@ -89,8 +89,8 @@ def test_the_bundled_parser_on_the_real_treebank(sst_folder):
 
 def test_the_longest_sentence_parses_and_a_longer_one_is_refused():
     assert len(parse_text("very " * MOST_TOKENS)[0].tokens) == MOST_TOKENS
-    with pytest.raises(InputError, match="notes, line 3: a sentence of 401 words is past the parser's limit of 400"):
-        list(parse_lines(["Fine.", "", "very " * 401], "notes", at_once=2))
+    with pytest.raises(InputError, match="the text, line 3: a sentence of 401 words is past the parser's limit of 400"):
+        parse_as_one(["Fine.", "Good.", "very " * 401])
 
 
 def test_the_api_takes_text_with_one_tree_for_each_string():

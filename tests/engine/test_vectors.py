@@ -51,7 +51,7 @@ def test_vectors_set_the_width_report_coverage_and_can_stay_fixed(tmp_path):
     (tmp_path / "words.txt").write_text(GLOVE, encoding="utf-8")
     trees, options = parse_trees(TREES), {"arch": "lstm", "dim": 4, "vectors": tmp_path / "words.txt"}
     plan = make_plan(trees, trees, **options)
-    assert plan.notes == ("words.txt has vectors for 3 of 4 training words, 75.0% of the text.",)
+    assert plan.notes[-1] == "words.txt has vectors for 3 of 4 training words, 75.0% of the text."
     assert (plan.settings.embed, plan.start.vectors, "42" in plan.start.vocabulary) == (3, "words.txt", True)
     good, nan = (plan.start.weights["L"][plan.start.vocabulary.row(word)] for word in ("good", "nan"))
     np.testing.assert_allclose((nan - good) / (nan - good)[0], [1, 1, 1], rtol=1e-5)

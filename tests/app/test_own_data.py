@@ -1,0 +1,217 @@
+import csv
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import nltk
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from support.controls import choose
+
+from sentree.app.cli.main import main
+from sentree.engine import load_model
+
+REVIEWS = ["This gizmo is sick!", "=The battery zonked out.", "Shipping was blazing.", "It came in a box.", "Love it."]
+CORRECTED = [4, 0, 4]
+
+# Labels three reviews with real keystrokes, and dies with no chance to tidy up.
+LABEL_AND_DIE = """if True:
+    import os, signal, sys
+    from PySide6.QtTest import QTest
+    from PySide6.QtWidgets import QApplication
+    from sentree.app.window.main_window import MainWindow
+
+    application, window = QApplication([]), MainWindow()
+    window.show()
+    window.session.opener.asked.connect(lambda: window.import_dialog.go.click())
+    window.session.start(sys.argv[1])
+    while not window.session.focus.main.inspection:
+        application.processEvents()
+    window.activateWindow()
+    assert QTest.qWaitForWindowActive(window)
+    QTest.keyClicks(window.stage.active_view, sys.argv[2])
+    os.kill(os.getpid(), signal.SIGKILL)
+"""
+
+
+@pytest.fixture
+def reviews(tmp_path):
+    with (tmp_path / "reviews.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([("id", "review"), *enumerate(REVIEWS)])
+    return tmp_path / "reviews.csv"
+
+
+def trigger(window, title):
+    window.menus.refresh()
+    window.menus.by_title[title].trigger()
+
+
+def settle(qtbot, window):
+    qtbot.waitUntil(lambda: not window.session.jobs.pending(), timeout=60_000)
+
+
+def import_file(qtbot, window, path):
+    window.import_dialog = None
+    window.session.open(str(path))
+    qtbot.waitUntil(lambda: window.import_dialog is not None, timeout=60_000)
+    return window.import_dialog
+
+
+def press(qtbot, window, keys):
+    window.activateWindow()
+    qtbot.waitUntil(window.isActiveWindow)
+    for key in keys:
+        settle(qtbot, window)
+        qtbot.keyClick(
+            window.stage.active_view,
+            key.lower(),
+            Qt.KeyboardModifier.ShiftModifier if key.isupper() else Qt.KeyboardModifier.NoModifier,
+        )
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends SIGKILL")
+def test_from_a_csv_through_a_kill_to_a_better_model(launch, qtbot, reviews, save_as, tmp_path, capsys):
+    before, keys = reviews.read_bytes(), "".join(map(str, CORRECTED))
+    assert (
+        subprocess.run([sys.executable, "-c", LABEL_AND_DIE, reviews, keys], timeout=120).returncode == -signal.SIGKILL
+    )
+    window = launch(reviews)
+    session = window.session
+    assert session.sentences.corpus.gold(np.arange(5)).tolist() == [*CORRECTED, -1, -1]
+    assert "labels for 3 of its sentences are back" in session.notices.current.text
+    assert (load_model().predict(REVIEWS[:3]).root_labels != CORRECTED).all()
+
+    session.training.set_pace(float("inf"))
+    trigger(window, "Fine-tune")
+    qtbot.waitUntil(lambda: session.analysis.results.value is not None, timeout=60_000)
+    assert "3 got better and 0 got worse" in session.notices.current.text
+    assert window.search_panel.table.model().rowCount() == 3
+    save_as(tmp_path / "tuned.safetensors")
+    trigger(window, "Save model…")
+    save_as(tmp_path / "labels.txt")
+    trigger(window, "Export your labels…")
+    settle(qtbot, window)
+    exported = [nltk.Tree.fromstring(line) for line in (tmp_path / "labels.txt").read_text().splitlines()]
+    assert [int(tree.label()) for tree in exported] == CORRECTED
+    assert reviews.read_bytes() == before
+
+    assert main(["train", str(tmp_path / "labels.txt"), "--from", "rntn", "--out", str(tmp_path / "again")]) == 0
+    assert "3 got better" in capsys.readouterr().err
+    for model in ("tuned.safetensors", "again"):
+        assert main(["predict", str(reviews), "--model", str(tmp_path / model), "--format", "rows"]) == 0
+        rows = list(csv.DictReader(capsys.readouterr().out.splitlines()))
+        assert [int(row["predicted"]) for row in rows[:3]] == CORRECTED
+        assert (rows[1]["id"], rows[1]["review"]) == ("1", f"'{REVIEWS[1]}")
+
+
+def test_the_import_dialog_asks_what_is_ambiguous_and_remembers(window, qtbot, tmp_path):
+    path = tmp_path / "stars.csv"
+    path.write_bytes("text;label\nCafé.;5\nBad.;1\nOdd.;3;3\n".encode("cp1252"))
+    dialog = import_file(qtbot, window, path)
+    assert ("Encoding" in dialog.question.text(), dialog.go.isEnabled()) == (True, False)
+    choose(dialog.boxes["encoding"], "Western (Windows, Excel)")
+    qtbot.waitUntil(lambda: "stars" in dialog.question.text() and "Labels in order" in dialog.question.text())
+    qtbot.keyClicks(dialog.labels, "1,2,3,4,5")
+    qtbot.waitUntil(dialog.go.isEnabled)
+    assert (dialog.go.text(), dialog.bad_lines.model().rowCount()) == ("Import the 2 good ones", 1)
+    dialog.go.click()
+    qtbot.waitUntil(lambda: window.session.sentences.corpus.texts == ["Café .", "Bad ."], timeout=60_000)
+    path.write_bytes("text;label\nThé.;2\n".encode("cp1252"))
+    window.session.open(str(path))
+    qtbot.waitUntil(lambda: window.session.focus.tree.labels[-1] == 1 and window.session.focus.tree.text == "Thé .")
+
+
+def test_labelling_with_keys_suggestions_brackets_and_undo(window, qtbot, reviews):
+    import_file(qtbot, window, reviews).go.click()
+    session = window.session
+    qtbot.waitUntil(lambda: len(session.sentences.rows) == 5, timeout=60_000)
+    trigger(window, "Label")
+    qtbot.waitUntil(lambda: session.sentences.share_read == 1)
+    queue, book = session.sentences.rows.tolist(), session.labelling.book
+    assert queue == np.argsort(load_model().predict_roots(REVIEWS).max(axis=1)).tolist()
+
+    session.show_sentence(3)
+    window.label_bar.every_phrase.click()
+    press(qtbot, window, "21x")
+    assert (book.trees[3].labels[:3], session.focus.selected) == ((2, 1, -1), 2)
+    press(qtbot, window, "A")
+    suggested = load_model().predict(book.original[3])[0].labels.tolist()
+    assert list(book.trees[3].labels) == [2, 1, *suggested[2:]]
+    assert session.focus.draft.index == next(place for place in queue if place != 3)
+
+    session.show_sentence(3)
+    root = book.trees[3].labels[-1]
+    session.editor.group(0, 1)
+    assert ((0, 2) in book.trees[3].spans, book.trees[3].labels[-1]) == (True, root)
+    while session.editor.past:
+        trigger(window, "Undo")
+    assert book.mine == {}
+    while session.editor.future:
+        trigger(window, "Redo")
+    assert (0, 2) in book.trees[3].spans
+
+    session.editor.type("sentence", "Brand new words")
+    settle(qtbot, window)
+    session.editor.finish()
+    press(qtbot, window, "3")
+    session.open(str(reviews))
+    qtbot.waitUntil(lambda: session.labelling.book is not book, timeout=60_000)
+    assert list(session.labelling.book.trees) == list(book.trees)
+    assert (book.trees[5].text, book.trees[5].labels[-1]) == ("Brand new words", 3)
+
+
+def test_the_evaluation_panel_matches_the_command_and_its_cells_open_examples(window, qtbot, capsys, save_as, tmp_path):
+    trigger(window, "Evaluate")
+    panel, analysis = window.evaluation_panel, window.session.analysis
+    qtbot.waitUntil(lambda: panel.detail.model().rowCount() == 5)
+    main(["eval", "sample", "--json"])
+    figures = json.loads(capsys.readouterr().out)
+    assert panel.headline.model().row(1)[1:] == [figures["root"], *figures["counts"]["root"].values()]
+    assert [panel.detail.model().row(line)[1:] for line in range(5)] == figures["confusion"]["root"]
+    panel.detail.clicked.emit(panel.detail.model().index(3, 4))
+    table = window.search_panel.table
+    qtbot.waitUntil(lambda: table.model().rowCount() == figures["confusion"]["root"][3][3] > 0)
+    table.selectRow(0)
+    assert (window.session.focus.tree.text, window.session.focus.tree.labels[-1]) == (table.model().row(0)[0], 3)
+
+    choose(window.search_panel.ready_made, "Negations")
+    settle(qtbot, window)
+    save_as(tmp_path / "found.csv")
+    window.search_panel.export.click()
+    settle(qtbot, window)
+    main(["search", "sample", "--split", "test", "--ready-made", "negation"])
+    printed = [row[1:] for row in csv.reader(capsys.readouterr().out.splitlines())]
+    assert [row[1:] for row in csv.reader((tmp_path / "found.csv").read_text("utf-8-sig").splitlines())] == printed
+    assert len(printed) - 1 == len(analysis.results.value.matches.nodes) > 0
+
+
+def test_another_scale_is_not_scored_until_the_user_says_how(window, qtbot, tmp_path):
+    (tmp_path / "two.txt").write_text("(1 (-1 so) (1 good))\n(0 awful)\n")
+    window.session.open(str(tmp_path / "two.txt"))
+    trigger(window, "Evaluate")
+    panel = window.evaluation_panel
+    qtbot.waitUntil(lambda: "different classes" in panel.note.text())
+    panel.bar.by_polarity.click()
+    qtbot.waitUntil(lambda: "0+1 negative, 2 left out, 3+4 positive" in panel.note.text())
+    assert panel.headline.model().row(0)[2:] == [3, 3]
+
+
+def test_the_map_is_linked_to_the_tree_and_moves_in_training(window, qtbot):
+    window.show_panel("Map")
+    qtbot.waitUntil(
+        lambda: window.map_panel.plot is not None and len(window.map_panel.plot.tree_points) > 0, timeout=60_000
+    )
+    plot, session = window.map_panel.plot, window.session
+    settle(qtbot, window)
+    lonely = int(np.abs(plot.figures.projection.points[:, 0]).argmax())
+    qtbot.mouseClick(
+        plot.viewport(), Qt.MouseButton.LeftButton, pos=plot.pixel_of(plot.figures.projection.points[lonely])
+    )
+    assert session.focus.tree.phrase(session.focus.selected) == plot.figures.sample.phrases[lonely].text
+    session.training.set_pace(20)
+    session.train()
+    seen = set()
+    qtbot.waitUntil(lambda: seen.add(plot.figures.projection.points.tobytes()) or len(seen) > 3, timeout=60_000)
