@@ -18,6 +18,12 @@ from .models.model import Model
 from .models.predictions import Prediction, Predictions
 from .models.settings import Settings
 from .reading.importing import read_treebank
+from .sequences.encoder_decoder import EncoderDecoder
+from .sequences.examples import Examples
+from .sequences.inspection import inspect_sequence
+from .sequences.language import LanguageModel
+from .sequences.reading import read_examples
+from .sequences.tagging import Tagger
 from .text.parser import load_parser
 from .text.sentences import parse_text
 from .text.tokens import tokenise
@@ -25,6 +31,7 @@ from .training.blocking import train
 from .training.parser import train_parser
 from .training.plan import make_plan
 from .training.run import TrainingRun
+from .training.sequence_plan import make_sequence_plan
 from .training.spelling import add_spelling
 from .training.trainer import DivergedError
 from .treebank.bracketed import parse_trees
@@ -36,8 +43,11 @@ __all__ = [
     "Accuracy",
     "DeviceError",
     "DivergedError",
+    "EncoderDecoder",
+    "Examples",
     "InputError",
     "Inspection",
+    "LanguageModel",
     "LossChoice",
     "Model",
     "Pattern",
@@ -52,6 +62,7 @@ __all__ = [
     "Scores",
     "Search",
     "Settings",
+    "Tagger",
     "TrainingRun",
     "Tree",
     "Treebank",
@@ -63,14 +74,17 @@ __all__ = [
     "from_networkx",
     "gradient_flow",
     "inspect",
+    "inspect_sequence",
     "integrated_gradients",
     "leave_one_out",
     "load_model",
     "load_parser",
     "load_variants",
     "make_plan",
+    "make_sequence_plan",
     "parse_text",
     "parse_trees",
+    "read_examples",
     "read_treebank",
     "save_model",
     "save_variants",

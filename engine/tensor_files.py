@@ -35,7 +35,8 @@ def from_group(group: str, tensors: Tensors) -> Tensors:
 def halved(tensors: Tensors) -> Tensors:
     """In float16, where that can hold them."""
     largest = np.finfo(np.float16).max
-    return {name: one.astype(np.float16) if np.abs(one).max() < largest else one for name, one in tensors.items()}
+    fit = {name for name, one in tensors.items() if one.dtype.kind == "f" and np.abs(one).max() < largest}
+    return {name: one.astype(np.float16) if name in fit else one for name, one in tensors.items()}
 
 
 def weights_for(program: Program, tensors: Tensors) -> dict[str, Floats]:

@@ -102,6 +102,11 @@ def starts_of(sizes: ArrayLike) -> Ints:
     return np.concatenate([[0], np.cumsum(sizes)]).astype(np.int32)
 
 
+def runs_of(firsts: NDArray[np.integer], sizes: NDArray[np.integer]) -> NDArray[np.intp]:
+    """The numbers from each of `firsts` on, so many of each, end to end."""
+    return np.repeat(firsts - starts_of(sizes)[:-1], sizes) + np.arange(sizes.sum())  # type: ignore[no-any-return]
+
+
 def cuts_of(starts: Ints, size: int) -> Ints:
     """Groups consecutive runs into about `size` items each: group i has the runs cuts[i]:cuts[i + 1]."""
     return np.append(np.flatnonzero(np.diff(starts[:-1] // size, prepend=-1)), len(starts) - 1).astype(np.int32)

@@ -19,6 +19,8 @@ class Primitive(IntEnum):
     DROPOUT = 10
     SOFTMAX_LOSS = 11
     SQUARED_LOSS = 12
+    RECALL = 13
+    KEEP = 14
 
 
 class Kind(Enum):
@@ -63,6 +65,14 @@ class Ops:
     def lookup(self, table: str, symbols: int, width: int) -> Value:
         """The table's entry for this row's symbol."""
         return self._record(Value(Primitive.LOOKUP, width, (), (Parameter(table, Kind.TABLE, (symbols, width)),)))
+
+    def recall(self, table: str, slots: int, width: int) -> Value:
+        """As `lookup`, of what `keep` left in an earlier pass. No gradient goes back through it."""
+        return self._record(Value(Primitive.RECALL, width, (), (Parameter(table, Kind.TABLE, (slots, width)),)))
+
+    def keep(self, x: Value, table: str, slots: int) -> Value:
+        """Writes `x` to the table's entry for this row's symbol, which no other example of the pass may use."""
+        return self._record(Value(Primitive.KEEP, x.width, (x,), (Parameter(table, Kind.TABLE, (slots, x.width)),)))
 
     def gather(self, link: int, width: int, part: int = 0) -> Value:
         """One part of the state of the row that this row's `link` points to; zeros where it points nowhere."""

@@ -10,10 +10,13 @@ from ...engine import InputError, Model, Pattern, Predictions, Query, Report, Se
 from ...engine.analysis import contrasts
 from ...engine.analysis.metrics import BINARY_RULE, comparable
 from ...engine.analysis.search import READY_MADE
+from ...engine.models.model import for_sentiment
 from ...engine.readiness import prepare
+from ...engine.sequences.model import SequenceModel
 from ...engine.sheets import Sheet, csv_row, shown
 from ...engine.treebank.mapping import scale_map
-from .console import read_trees, say
+from . import sequences
+from .console import chosen_model, read_trees, say
 
 NODES = {"phrase": "", "child": "child_", "sibling": "sibling_"}  # a query's patterns, and how their options start
 
@@ -40,7 +43,10 @@ def _mapping_used(options: Namespace, model: Model, trees: Treebank) -> str | No
 
 
 def evaluate_model(options: Namespace) -> None:
-    model, trees = load_model(options.model), read_trees(options, options.split, usual_split="test")
+    if isinstance(model := chosen_model(options), SequenceModel):
+        sequences.evaluate(options, model)
+        return
+    trees = read_trees(options, options.split, usual_split="test")
     if trees.labels.max() < 0:
         raise InputError(f"{trees.source}: no node has a label, so there is nothing to score")
     report, mapping = Report(_predictions(options, model, trees)), _mapping_used(options, model, trees)
@@ -62,7 +68,7 @@ def search(options: Namespace) -> None:
         query = replace(query, **{node: replace(getattr(query, node), **given)})
     query = replace(query, among=options.among or query.among, outcome=options.outcome or query.outcome)
     models, trees = (
-        [load_model(name) for name in (options.model, options.against) if name],
+        [for_sentiment(load_model(name)) for name in (options.model, options.against) if name],
         read_trees(options, options.split),
     )
     found = Search(*(_predictions(options, model, trees) for model in models))

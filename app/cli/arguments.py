@@ -6,19 +6,21 @@ from dataclasses import fields
 from importlib.metadata import version
 
 from ...engine.analysis.search import AMONG, OUTCOMES, READY_MADE, RIVAL_OUTCOMES, Pattern
-from ...engine.models.architectures import ARCHITECTURES
+from ...engine.models.architectures import ARCHITECTURES, NGRAM
 from ...engine.models.files import DEFAULT_MODEL
-from ...engine.models.settings import adjustable
+from ...engine.models.settings import LEVELS, TASKS, adjustable
 from ...engine.readiness import DEVICES
 from ...engine.reading.options import FORMS, NO_COLUMN
 from ...engine.training.parser import EPOCHS as PARSER_EPOCHS
 from ...engine.treebank.mapping import POLARITY
 from ...engine.treebank.trees import SPLITS
 from ..drawing.colouring import COLOURINGS
-from . import analysing, commands, doctor, predicting, training
+from . import analysing, commands, doctor, predicting, sequences, training
 from .formats import FORMATS
 
-_DATA = "a file of trees, a table or text, a folder or zip with train, dev and test files, `sst` or `sample`"
+_DATA = (
+    "a file of trees, a table or text, a folder or zip with train, dev and test files, `sst`, `sample`, or an exercise"
+)
 
 
 def parse_arguments(arguments: Sequence[str]) -> Namespace:
@@ -43,6 +45,7 @@ def parse_arguments(arguments: Sequence[str]) -> Namespace:
     _predict(command("predict", predicting.predict, "label every node of each sentence or tree"))
     _trees_to_read(command("convert", predicting.convert, "print trees one to a line, parsing any text"))
     _render(command("render", commands.render, "draw a tree as SVG, PDF or PNG, with no display"))
+    _generate(command("generate", sequences.generate, "sample text from a language model"))
     _spell(command("spell", training.spell, "give a model a spelling model, for the words it does not know"))
     _train_parser(command("train-parser", training.train_a_parser, "train a parser on a treebank's brackets"))
     command("doctor", doctor.report, "show versions, folders and devices")
@@ -93,6 +96,22 @@ def _model(parser: ArgumentParser) -> None:
     _device(parser)
 
 
+def _task(parser: ArgumentParser) -> None:
+    parser.add_argument("--task", choices=TASKS, help="refuse a model that is for another")
+    parser.add_argument("--level", choices=LEVELS, help="likewise")
+
+
+def _generate(parser: ArgumentParser) -> None:
+    parser.add_argument("prompt", nargs="?", default="", metavar="PROMPT", help="text to go on from")
+    parser.add_argument("--model", required=True, help="a language model's file")
+    parser.add_argument("--length", type=int, default=200, metavar="N", help="tokens to write (default: 200)")
+    parser.add_argument(
+        "--temperature", type=float, default=1.0, metavar="X", help="0 takes the likeliest (default: 1)"
+    )
+    parser.add_argument("--seed", type=int, metavar="N")
+    _device(parser)
+
+
 def _window(parser: ArgumentParser) -> None:
     parser.add_argument("path", nargs="?", metavar="PATH", help=f"a model file, or {_DATA}")
     _reading(parser)
@@ -103,7 +122,7 @@ def _train(parser: ArgumentParser) -> None:
     parser.add_argument("data", metavar="DATA", help=_DATA)
     parser.add_argument("--out", required=True, metavar="FILE", help="where to save the model")
     parser.add_argument("--dev", metavar="FILE", help="trees that choose the best epoch, in place of DATA's own")
-    parser.add_argument("--arch", choices=ARCHITECTURES, help="the kind of network (default: rntn)")
+    parser.add_argument("--arch", choices=[*ARCHITECTURES, NGRAM], help="default: rntn for sentiment, otherwise lstm")
     parser.add_argument("--from", dest="start", metavar="MODEL", help="train this model further")
     _mapping(parser)
     parser.add_argument(
@@ -152,6 +171,7 @@ def _evaluate(parser: ArgumentParser) -> None:
     parser.add_argument("data", metavar="DATA", help=_DATA)
     parser.add_argument("--split", choices=SPLITS, help="of a folder or zip (default: test)")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
+    _task(parser)
     _mapping(parser)
     _reading(parser)
     _model(parser)
@@ -178,7 +198,9 @@ def _search(parser: ArgumentParser) -> None:
 def _predict(parser: ArgumentParser) -> None:
     _trees_to_read(parser)
     parser.add_argument("--format", choices=FORMATS, help="default: text, or jsonl with --states")
-    parser.add_argument("--states", action="store_true", help="add each node's activation and gradient to jsonl")
+    parser.add_argument("--states", action="store_true", help="add activations and gradients, or sentence vectors")
+    parser.add_argument("--beam", type=int, metavar="N", help="an encoder-decoder's beam (default: 1, greedy)")
+    _task(parser)
     _model(parser)
 
 

@@ -8,28 +8,34 @@ from pathlib import Path
 
 from ...engine import (
     InputError,
+    Model,
     Tree,
     Treebank,
     download_treebank,
     inspect,
+    inspect_sequence,
     load_model,
     parse_trees,
     write_graphml,
 )
 from ...engine.analysis.inspection import default_loss, root_loss
+from ...engine.models.model import for_sentiment
 from ...engine.readiness import prepare
 from ...engine.reading.places import NAMED_TREEBANKS, locate
+from ...engine.sequences.generated import EXERCISES
+from ...engine.sequences.model import SequenceModel
 from ...engine.storage import check_writable
 from ...engine.text.sentences import is_one_tree, parse_as_one
 from ..display import start_qt
-from ..drawing.colouring import EXPLAINERS, Scene
+from ..drawing.colouring import EXPLAINERS
 from ..drawing.palette import DARK, LIGHT
+from ..drawing.scene import Scene
 from .console import chosen_parser, progress_bar, say
 from .predicting import read_batches
 
 
 def open_window(options: Namespace) -> None:
-    if options.path and not locate(options.path).exists():
+    if options.path and options.path not in EXERCISES and not locate(options.path).exists():
         raise InputError(f"{options.path}: there is no such file, folder or command; see `sentree --help`")
     application = start_qt(on_screen=True)
     from ..window.launch import launch
@@ -44,11 +50,15 @@ def download(options: Namespace) -> None:
     print(path)
 
 
+def _names_data(given: str) -> bool:
+    """One word with a dot or slash inside it is far likelier a mistyped file name than a sentence."""
+    return given in ("-", *NAMED_TREEBANKS) or os.path.exists(given) or bool(re.fullmatch(r"\S*[./\\]\w+", given))  # noqa: PTH110
+
+
 def _tree_to_render(options: Namespace) -> tuple[Tree, int]:
     """The tree, and how many classes its labels have."""
     given = options.data
-    # One word with a dot or slash inside it is far likelier a mistyped file name than a sentence.
-    if given in ("-", *NAMED_TREEBANKS) or os.path.exists(given) or re.fullmatch(r"\S*[./\\]\w+", given):  # noqa: PTH110
+    if _names_data(given):
         trees = chain.from_iterable(((tree, part.classes) for tree in part) for part, *_ in read_batches(options))
         for found in islice(trees, max(options.tree - 1, 0), max(options.tree, 0)):
             return found
@@ -59,10 +69,18 @@ def _tree_to_render(options: Namespace) -> tuple[Tree, int]:
     return parse_as_one([given], chosen_parser(options))[0], 5
 
 
-def render(options: Namespace) -> None:
-    out, (tree, classes) = Path(options.out), _tree_to_render(options)
-    check_writable(out)
-    model, inspection, contributions = load_model(options.model), None, None
+def _sequence_scene(options: Namespace, model: SequenceModel) -> Scene:
+    """A sentence is taken as it is typed, since a model that reads characters would see the tokeniser's spaces."""
+    text: Tree | str = (
+        _tree_to_render(options)[0] if _names_data(options.data) or is_one_tree(options.data) else options.data
+    )
+    prepare(options.device)
+    steps = inspect_sequence(model, text, before=options.before, device=options.device)
+    return Scene(steps.tree, 5, None, options.colour, steps=steps)
+
+
+def _tree_scene(options: Namespace, model: Model) -> Scene:
+    (tree, classes), inspection, contributions = _tree_to_render(options), None, None
     if options.colour == "error":
         model.check_scale(Treebank.of(tree, classes))
     if options.colour != "gold" or options.chain:
@@ -73,11 +91,18 @@ def render(options: Namespace) -> None:
             raise InputError(f"--chain needs a recurrent model, such as lstm, not the {model.title}")
     if options.colour in EXPLAINERS:
         contributions = EXPLAINERS[options.colour](model, tree, tree.root)
+    return Scene(tree, classes, inspection, options.colour, contributions, frozenset(model.unknown_words(tree)))
+
+
+def render(options: Namespace) -> None:
+    out, model = Path(options.out), load_model(options.model)
+    check_writable(out)
     if out.suffix.lower() == ".graphml":
-        write_graphml(inspection or tree, out)
+        scene = _tree_scene(options, for_sentiment(model))
+        write_graphml(scene.inspection or scene.tree, out)
         return
+    scene = _sequence_scene(options, model) if isinstance(model, SequenceModel) else _tree_scene(options, model)
     start_qt(on_screen=False)
     from ..drawing.export import export_tree
 
-    scene = Scene(tree, classes, inspection, options.colour, contributions, frozenset(model.unknown_words(tree)))
     export_tree(out, scene, DARK if options.theme == "dark" else LIGHT)

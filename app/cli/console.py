@@ -9,7 +9,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from ...engine import Treebank, load_parser, read_treebank
+from ...engine import InputError, Treebank, load_model, load_parser, read_treebank
 from ...engine.progress import Progress
 from ...engine.reading.options import ReadOptions
 from ...engine.text.parser import Parser
@@ -34,6 +34,16 @@ def progress_bar(title: str) -> Iterator[Progress]:
 
 def read_options(options: Namespace) -> ReadOptions:
     return ReadOptions(**{one.name: getattr(options, one.name) for one in fields(ReadOptions)})
+
+
+def chosen_model(options: Namespace) -> Any:
+    """A model knows its own task and level, so naming them only checks them."""
+    model = load_model(options.model)
+    if options.task not in (None, model.settings.task):
+        raise model.wrong_task(options.task)
+    if options.level not in (None, model.settings.level):
+        raise InputError(f"{options.model}: this model reads by {model.settings.level}, not by {options.level}")
+    return model
 
 
 def chosen_parser(options: Namespace) -> Parser | None:

@@ -7,12 +7,14 @@ from itertools import chain, islice, zip_longest
 
 from tqdm import tqdm
 
-from ...engine import InputError, Model, Prediction, format_tree, load_model
+from ...engine import InputError, Model, Prediction, format_tree
 from ...engine.analysis.inspection import inspect_each
 from ...engine.readiness import prepare
 from ...engine.reading.importing import Imported
 from ...engine.reading.streaming import reparsed, stream
-from .console import chosen_parser, progress_bar, read_options, say
+from ...engine.sequences.model import SequenceModel
+from . import sequences
+from .console import chosen_model, chosen_parser, progress_bar, read_options, say
 from .formats import FORMATS, Result
 
 
@@ -43,9 +45,13 @@ def _results(options: Namespace, model: Model) -> Iterator[Result]:
 
 
 def predict(options: Namespace) -> None:
+    if isinstance(model := chosen_model(options), SequenceModel):
+        sequences.predict(options, model)
+        return
+    if options.beam is not None:
+        raise model.wrong_task("seq2seq")
     if options.states and options.format not in (None, "jsonl"):
         raise InputError("--states needs --format jsonl")
-    model = load_model(options.model)
     results = _results(options, model)
     first = list(islice(results, 1))  # so that bad input is refused before even a header is written
     # A bar would tangle with results on the same terminal, and short jobs need none.

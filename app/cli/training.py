@@ -9,6 +9,7 @@ from tqdm import tqdm
 
 from ...engine import (
     DivergedError,
+    Examples,
     Model,
     Search,
     Treebank,
@@ -18,12 +19,17 @@ from ...engine import (
     train,
     train_parser,
 )
+from ...engine.models.architectures import NGRAM
+from ...engine.models.model import for_sentiment
 from ...engine.models.settings import adjustable
 from ...engine.readiness import prepare
 from ...engine.storage import check_writable
-from ...engine.training.plan import Plan
+from ...engine.training.blocking import task_of
+from ...engine.training.checkpoints import SUFFIX
+from ...engine.training.course import Course
 from ...engine.training.run import Snapshot
 from .console import progress_bar, read_file, read_trees, say
+from .sequences import read_for_task
 
 
 class _Reporter:
@@ -33,16 +39,14 @@ class _Reporter:
         self.latest: Snapshot | None = None
         self._bar: tqdm[NoReturn] | None = None
 
-    def __call__(self, plan: Plan, snapshot: Snapshot) -> None:
+    def __call__(self, plan: Course, snapshot: Snapshot) -> None:
         if self._bar is None:
             self._bar = tqdm(total=plan.steps, initial=snapshot.step, unit="batch", leave=False, disable=None)
-        self._bar.set_postfix_str(f"{snapshot.trees_per_second:,.0f} trees/s on {snapshot.device}", refresh=False)
+        self._bar.set_postfix_str(f"{snapshot.trees_per_second:,.0f} {plan.unit}/s on {snapshot.device}", refresh=False)
         self._bar.update(snapshot.step - self._bar.n)
         ended = snapshot.curves.dev[len(self.latest.curves.dev) if self.latest else 1 :]
         for epoch, scores in ended if len(plan.dev) else ():
-            tqdm.write(
-                f"Epoch {epoch}/{plan.settings.epochs}: dev {scores.all} all nodes, {scores.root} root", sys.stderr
-            )
+            say(f"Epoch {epoch}/{plan.settings.epochs}: dev {scores.summary}")
         if snapshot.warning and not (self.latest and self.latest.warning):
             tqdm.write(snapshot.warning, sys.stderr)
         self.latest = snapshot
@@ -53,18 +57,26 @@ class _Reporter:
 
 
 def train_model(options: Namespace) -> None:
-    trees, out, reporter = read_trees(options), Path(options.out), _Reporter()
-    dev, extra = (
-        read_file(options, path, classes=trees.classes) if path else None for path in (options.dev, options.extra)
-    )
+    out, reporter, start = Path(options.out), _Reporter(), load_model(options.start) if options.start else None
+    checkpoint = Path(f"{out}{SUFFIX}")
+    resumed = checkpoint if options.resume and checkpoint.exists() else None
+    task, level = task_of(options.data, start, resumed, options.task, options.level)
     check_writable(out)
-    prepare(options.device)
+    data: Treebank | Examples
+    if task == "sentiment":
+        data = trees = read_trees(options)
+        dev, extra = (path and read_file(options, path, classes=trees.classes) for path in (options.dev, options.extra))
+    else:
+        data = read_for_task(options, options.data, task, level)
+        dev, extra = options.dev and read_for_task(options, options.dev, task, data.level), options.extra
+    if options.arch != NGRAM:
+        prepare(options.device)
     settings = {setting.name: getattr(options, setting.name) for setting in adjustable()}
-    how = {
-        name: getattr(options, name) for name in ("arch", "start", "vectors", "spelling", "compact", "resume", "device")
-    }
+    how = {name: getattr(options, name) for name in ("arch", "vectors", "spelling", "compact", "resume", "device")}
     try:
-        model = train(trees, dev, extra=extra, out=out, mapping=options.map, progress=reporter, **how, **settings)
+        model = train(
+            data, dev, start=start, extra=extra, out=out, mapping=options.map, progress=reporter, **how, **settings
+        )
     except DivergedError as error:
         # A failed run must not replace a model that was there before it.
         kept = out.with_stem(f"{out.stem}.last-good") if out.exists() else out
@@ -76,8 +88,10 @@ def train_model(options: Namespace) -> None:
         reporter.close()
     if reporter.latest:
         say(f"Kept epoch {reporter.latest.best_epoch}.")
-    if options.start and not options.map:
-        _compare(model, load_model(options.start), trees, options.device)
+    elif options.arch == NGRAM:
+        say(f"Counted a {model.title}.")
+    if start and isinstance(data, Treebank) and not options.map:
+        _compare(model, start, data, options.device)
     print(out)
 
 
@@ -88,7 +102,7 @@ def _compare(model: Model, start: Model, trees: Treebank, device: str) -> None:
 
 
 def spell(options: Namespace) -> None:
-    model = load_model(options.model)
+    model = for_sentiment(load_model(options.model))
     check_writable(options.out)
     prepare(options.device)
     with progress_bar("Spelling") as progress:

@@ -7,8 +7,8 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
 from ...engine.analysis.change import Change, Move
 from ...engine.treebank.scales import class_signs
-from .marks import draw_node, signed, sized_font
-from .palette import Theme, class_colour
+from .marks import draw_node, sized_font
+from .palette import Theme, class_colour, signed
 
 _MOST_LABELLED = 40
 

@@ -1,21 +1,19 @@
 """What the nodes' colours stand for, and the legend that says so."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ...engine import Inspection, Tree, integrated_gradients, leave_one_out
+from ...engine import integrated_gradients, leave_one_out
 from ...engine.analysis.chains import Chain
-from ...engine.analysis.change import Change
-from ...engine.analysis.contributions import Contributions
 from ...engine.analysis.states import SATURATED, NodeStates
 from ...engine.treebank.scales import class_names, class_signs
 from ...engine.treebank.trees import UNLABELLED
-from .geometry import Shape
 from .palette import Colours, Theme, blend
+from .scene import Scene
 
 COLOURINGS = {
     "prediction": "Prediction",
@@ -52,39 +50,19 @@ class Colouring:
     legend: tuple[Key, ...]
     flow: list[float] | None = None  # from 0 to 1, for the edge from each node to its parent
     suggested: frozenset[int] = frozenset()  # nodes whose class is only the model's suggestion
+    captions: Mapping[int, tuple[str, str]] = field(default_factory=dict)  # above a node: a text, and a remark on it
 
 
-@dataclass(frozen=True, eq=False)
-class Scene:
-    """All that there is to draw of one model's reading. If the inspection has a chain, that is drawn."""
-
-    tree: Tree
-    gold_classes: int
-    inspection: Inspection | None
-    mode: str
-    contributions: Contributions | None = None
-    unknown: frozenset[int] = frozenset()  # the places of words that have no trained vector
-    folded: frozenset[int] = frozenset()
-
-    @property
-    def shape(self) -> Shape:
-        return self.inspection.chain.chain if self.inspection and self.inspection.chain else self.tree
-
-    @property
-    def change(self) -> Change | None:
-        return self.inspection.change if self.inspection and self.shape is self.tree else None
-
-
-def colour_nodes(scene: Scene, theme: Theme) -> Colouring:
+def colour_tree(scene: Scene, theme: Theme) -> Colouring:
     """Until there is an inspection, gold labels are all there is."""
     mode, shape, gold_classes, inspection = scene.mode, scene.shape, scene.gold_classes, scene.inspection
     gold = np.array(shape.labels)
     if inspection is None:
-        return _by_class("Gold label", gold, gold_classes, theme)
+        return by_class("Gold label", gold, gold_classes, theme)
     states, classes = inspection.chain or inspection, inspection.probabilities.shape[1]
-    colouring = _by_class("Prediction", states.labels, classes, theme)
+    colouring = by_class("Prediction", states.labels, classes, theme)
     if mode == "gold":
-        colouring = _by_class("Gold label", gold, gold_classes, theme)
+        colouring = by_class("Gold label", gold, gold_classes, theme)
     elif mode == "labels" and shape is scene.tree:
         return _with_suggestions(gold, inspection.suggested(gold_classes), gold_classes, theme)
     elif mode == "error":
@@ -92,19 +70,23 @@ def colour_nodes(scene: Scene, theme: Theme) -> Colouring:
     elif mode in EXPLAINERS:
         colouring = _by_contribution(scene, colouring, theme)
     elif mode not in ("prediction", "labels"):
-        colouring = _by_amount(mode, colouring, states, theme)
+        colouring = by_amount(mode, colouring, states, theme)
     if isinstance(shape, Chain) and mode in ("prediction", "gold", "labels", "error", *EXPLAINERS):
         # A lane's steps have no class of their own, so they show what a chain is looked at for.
-        steps = _by_amount("gradient", colouring, states, theme)
+        steps = by_amount("gradient", colouring, states, theme)
         colouring.fills[: shape.first_output] = steps.fills[: shape.first_output]
         colouring = replace(colouring, legend=(*colouring.legend, replace(steps.legend[0], title="Steps: gradient")))
     if scene.unknown:
         colouring = replace(colouring, legend=(*colouring.legend, Key("", note="underlined: unknown word")))
+    return with_flow(colouring, states)
+
+
+def with_flow(colouring: Colouring, states: NodeStates) -> Colouring:
     norms = np.nan_to_num(states.edge_gradients)
     return replace(colouring, flow=(norms / norms.max()).tolist() if norms.any() else None)
 
 
-def _by_class(title: str, labels: ArrayLike, classes: int, theme: Theme) -> Colouring:
+def by_class(title: str, labels: ArrayLike, classes: int, theme: Theme) -> Colouring:
     colours, signs, names = theme.class_colours(classes), class_signs(classes), class_names(classes)
     key = Key(title, tuple(zip(colours.tolist(), signs, names, strict=True)))
     if classes > _MOST_SWATCHES:
@@ -116,7 +98,7 @@ def _by_class(title: str, labels: ArrayLike, classes: int, theme: Theme) -> Colo
 
 
 def _with_suggestions(gold: NDArray[np.intp], suggestions: NDArray[np.intp], classes: int, theme: Theme) -> Colouring:
-    colouring = _by_class("Label", np.where(gold == UNLABELLED, suggestions, gold), classes, theme)
+    colouring = by_class("Label", np.where(gold == UNLABELLED, suggestions, gold), classes, theme)
     suggested = frozenset(np.flatnonzero((gold == UNLABELLED) & (suggestions != UNLABELLED)).tolist())
     return replace(
         colouring, legend=(*colouring.legend, Key("", note="dashed: the model’s suggestion")), suggested=suggested
@@ -145,7 +127,7 @@ def _by_contribution(scene: Scene, predicted: Colouring, theme: Theme) -> Colour
     return Colouring(fills, predicted.signs, (key,))
 
 
-def _by_amount(mode: str, predicted: Colouring, states: NodeStates, theme: Theme) -> Colouring:
+def by_amount(mode: str, predicted: Colouring, states: NodeStates, theme: Theme) -> Colouring:
     """Scales end on round numbers, so that they hold still while the weights move."""
     if mode == "saturation":
         title, amounts, ends = f"Units beyond ±{SATURATED}", states.saturation, ("0%", "100%")

@@ -10,10 +10,10 @@ from PySide6.QtSvg import QSvgGenerator
 
 from ...engine import InputError
 from ...engine.storage import write_atomically
-from .colouring import Scene, colour_nodes
 from .marks import draw_legend
 from .palette import Theme
-from .tree_picture import TreePicture, outline_of
+from .scene import Scene
+from .tree_picture import TreePicture, colour_nodes, outline_of
 
 FORMATS = ("svg", "pdf", "png")
 _PNG_SCALE = 2

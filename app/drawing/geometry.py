@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from ...engine import Tree
 from ...engine.analysis.chains import Chain
+from ...engine.sequences.inspection import SequenceChain
 
 FONT_PIXELS = 15  # the size at which words are measured
 SLANT_DEGREES = 60
@@ -63,7 +64,7 @@ class Outline:
         self._above: list[tuple[int, int, int]]
         if isinstance(shape, Chain):
             words = len(shape.tokens)
-            self._shown, self._words = list(range(len(shape))), dict(enumerate(shape.tokens))
+            self._shown, self._words = list(shape.shown), dict(enumerate(shape.tokens))
             self._above = [(node, node - words, node - words) for node in range(words, len(shape))]
         else:
             self._shown = shape.nodes_outside(folded)
@@ -73,11 +74,14 @@ class Outline:
             self._levels[node] = 1 + max(self._levels[left], self._levels[right])
         self._indent = _ROW_TITLES if isinstance(shape, Chain) else 0
         self._word_widths = np.array([measure(word) for word in self._words.values()])
-        self._columns = np.maximum(self._word_widths + _WORD_GAP, 2 * _RADIUS + _WORD_GAP + self._indent / 6)
+        self._captioned, widths = isinstance(shape, SequenceChain), self._word_widths
+        if self._captioned:  # most often with the next column's word, in bold
+            widths = np.maximum(widths, 1.15 * np.roll(widths, -1))
+        self._columns = np.maximum(widths + _WORD_GAP, 2 * _RADIUS + _WORD_GAP + self._indent / 6)
 
     @property
     def natural_size(self) -> tuple[float, float]:
-        height = self._levels.max() * _LEVEL + 2 * _RADIUS + 2 * FONT_PIXELS
+        height = self._levels.max() * _LEVEL + 2 * _RADIUS + (2 + 3 * self._captioned) * FONT_PIXELS
         return float(self._columns.sum()) + self._indent + 2 * _MARGIN, float(height) + 2 * _MARGIN
 
     def fit(self, width: float, height: float) -> Geometry:
@@ -89,18 +93,21 @@ class Outline:
             font = min(FONT_PIXELS * 0.9, inner_width / len(self._words) * sine)
             lengths = np.minimum(self._word_widths / FONT_PIXELS, LONGEST_SLANTED_WORD) * font
             left = max(0.0, float((lengths * cosine - (np.arange(len(lengths)) + 0.5) * font / sine).max()))
-            columns = np.full(len(self._words), (inner_width - left) / len(self._words))
+            columns = np.full(len(self._words), (inner_width - left - self._captioned * font) / len(self._words))
             below = float(lengths.max()) * sine + font
+            if self._word_widths.max() * font / FONT_PIXELS < columns[0]:  # single letters fit as they are
+                slanted, below = False, 2 * font
         else:
             columns = self._columns * min(inner_width / self._columns.sum(), 1.4 * scale)
             font, left, below = FONT_PIXELS * scale, (inner_width - columns.sum()) / 2, 2 * FONT_PIXELS * scale
         # A chain has an arrow between neighbours, and its rows stand squarely above each other.
         spacing, stagger = (2.7, 0) if self._indent else (2.1, columns.min() / 2)
         top_level, radius = float(self._levels.max()), min(_RADIUS * font / FONT_PIXELS * 1.1, columns.min() / spacing)
-        level = min(_LEVEL * 1.3, max(inner_height - below - 2 * radius, 1) / max(top_level, 1))
+        above = self._captioned * (below + 2 * font if slanted else 2.6 * font)
+        level = min(_LEVEL * 1.3, max(inner_height - above - below - 2 * radius, 1) / max(top_level, 1))
         if top_level:
             radius = min(radius, math.hypot(level, stagger) / 2.1)
-        floor = (height + top_level * level - below) / 2
+        floor = (height + above + top_level * level - below) / 2
         x = np.zeros(len(self.shape))
         x[list(self._words)] = _MARGIN + self._indent + left + np.cumsum(columns) - columns / 2
         for node, first, second in self._above:

@@ -14,10 +14,6 @@ _SMALLEST_SIGNED = 4.5
 _RAMP_STEPS = 24
 
 
-def signed(amount: float) -> str:
-    return f"{amount:+z.2f}".replace("-", "−")
-
-
 def sized_font(pixels: float, bold: bool = False) -> QFont:
     font = QFont()
     font.setPixelSize(max(1, round(pixels)))

@@ -7,11 +7,14 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen
 
 from ...engine.analysis.chains import Chain
+from ...engine.sequences.inspection import SequenceChain
 from .change_marks import draw_moves
-from .colouring import Colouring, Scene
+from .colouring import Colouring, colour_tree
 from .geometry import FONT_PIXELS, LONGEST_SLANTED_WORD, SLANT_DEGREES, Geometry, Outline, Shape
 from .marks import draw_node, sized_font
 from .palette import Theme, blend
+from .scene import Scene
+from .sequence_colouring import colour_sequence
 
 _SMALLEST_FONT = 6
 _MOST_NODES = 1000  # in view at once; beyond this they are specks, and a sample looks the same
@@ -20,6 +23,10 @@ _LONGEST_WORD = 40
 
 def _label(word: str) -> str:
     return word if len(word) <= _LONGEST_WORD else word[: _LONGEST_WORD - 1] + "…"
+
+
+def colour_nodes(scene: Scene, theme: Theme) -> Colouring:
+    return colour_sequence(scene.steps, scene.mode, theme) if scene.steps else colour_tree(scene, theme)
 
 
 def outline_of(shape: Shape, folded: Set[int] = frozenset()) -> Outline:
@@ -73,6 +80,7 @@ class TreePicture:
             painter.drawEllipse(self.centre(selected), radius + 2.5, radius + 2.5)
         if self.geometry.font_pixels >= _SMALLEST_FONT:
             self._paint_words(painter, view, scene.unknown, theme, selected)
+            self._paint_captions(painter, colouring, set(nodes), theme)
             if scene.change:
                 shown = set(nodes)
                 moves = {node: move for node, move in scene.change.moves.items() if node in shown}
@@ -116,8 +124,21 @@ class TreePicture:
         """A line up from each word through its column, and each row's title."""
         words = len(chain.tokens)
         painter.setPen(QPen(QColor(theme.rule), 1))
-        for word in range(words):
-            painter.drawLine(self.centre(word), self.centre(chain.first_output + word))
+        for word, top in {node % words: node for node in chain.shown}.items():
+            painter.drawLine(self.centre(word), self.centre(top))
+        if isinstance(chain, SequenceChain) and chain.decoder:
+            x, top = (self.geometry.x[chain.decoder - 1] + self.geometry.x[chain.decoder]) / 2, self.geometry.y.min()
+            painter.setPen(QPen(QColor(theme.rule), 1, Qt.PenStyle.DashLine))
+            painter.drawLine(QPointF(x, top - 20), QPointF(x, self.geometry.baseline + 42))
+            painter.setPen(QColor(theme.faint_ink))
+            painter.setFont(sized_font(11))
+            for left, side, title in (
+                (x - 104, Qt.AlignmentFlag.AlignRight, "encoder"),
+                (x + 4, Qt.AlignmentFlag.AlignLeft, "decoder"),
+            ):
+                painter.drawText(
+                    QRectF(left, self.geometry.baseline + 28, 100, 16), side, title * (not self.geometry.slanted)
+                )
         painter.setPen(QColor(theme.faint_ink))
         painter.setFont(sized_font(11))
         for row, title in enumerate(chain.row_titles):
@@ -125,10 +146,37 @@ class TreePicture:
             box = QRectF(first.x() - self.geometry.radius - 108, first.y() - 10, 100, 20)
             painter.drawText(box, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, title)
 
+    def _paint_captions(self, painter: QPainter, colouring: Colouring, in_view: Set[int], theme: Theme) -> None:
+        geometry, upright = self.geometry, painter.transform()
+        font, small = (
+            sized_font(geometry.font_pixels, bold=not geometry.slanted),
+            sized_font(0.8 * geometry.font_pixels),
+        )
+        metrics, small_metrics = QFontMetricsF(font), QFontMetricsF(small)
+        for node in in_view & colouring.captions.keys():
+            text, remark = colouring.captions[node]
+            text = metrics.elidedText(
+                text, Qt.TextElideMode.ElideRight, 0.8 * LONGEST_SLANTED_WORD * geometry.font_pixels
+            )
+            painter.translate(self.centre(node) - QPointF(0, geometry.radius + 6))
+            width, remark_width = metrics.horizontalAdvance(text), small_metrics.horizontalAdvance(remark)
+            places = QPointF(-width / 2, 0), QPointF(-remark_width / 2, -metrics.height())
+            if geometry.slanted:
+                painter.rotate(-SLANT_DEGREES)
+                places = QPointF(0, metrics.xHeight() / 2), QPointF(width + 3, metrics.xHeight() / 2)
+            for part, place, own_font, ink in zip(
+                (text, remark), places, (font, small), (theme.ink, theme.accent), strict=True
+            ):
+                painter.setFont(own_font)
+                painter.setPen(QColor(ink))
+                painter.drawText(place, part)
+            painter.setTransform(upright)
+
     def _paint_words(self, painter: QPainter, view: QRectF, unknown: Set[int], theme: Theme, selected: int) -> None:
         geometry, font = self.geometry, sized_font(self.geometry.font_pixels)
         metrics, upright = QFontMetricsF(font), painter.transform()
-        chosen = range(*self.shape.spans[selected]) if 0 <= selected < self.shape.root else range(0)
+        marked = 0 <= selected < self.shape.root and not isinstance(self.shape, SequenceChain)
+        chosen = range(*self.shape.spans[selected]) if marked else range(0)
         for node, word in geometry.words.items():
             x, text = geometry.x[node], _label(word)
             if not view.left() - 300 < x < view.right() + 300:

@@ -1,6 +1,7 @@
 """The chosen model's reading of a whole split: its evaluation and the search, worked out while a panel shows them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,10 +12,14 @@ from ...engine import Model, Predictions, Query, Report, Search, Treebank
 from ...engine.analysis.metrics import on_one_scale
 from ...engine.analysis.search import Matches
 from ...engine.analysis.states import Vector
+from ...engine.models.model import for_sentiment
+from ...engine.models.network import Network
 from ...engine.progress import Progress, part_of
+from ...engine.sequences.model import SequenceModel
 from ...engine.sheets import Cell, Sheet, write_csv
 from ...engine.treebank.mapping import POLARITY, scale_map
 from .answers import Answer
+from .corpus import Corpus
 from .events import Event
 from .jobs import Jobs
 from .sentences import Sentences
@@ -51,6 +56,7 @@ class Analysis:
             Answer[Study]("study", jobs, self.refresh),
             Answer[Results]("search", jobs, self.refresh),
         )
+        self.scores = Answer[Sheet]("scores", jobs, self.refresh)  # in place of those, for a sequence model
         self._watchers: set[str] = set()
         self._known: dict[
             tuple[Model, str], tuple[NDArray[np.int32], Vector]
@@ -60,7 +66,11 @@ class Analysis:
     @property
     def scales_differ(self) -> bool:
         trees = self._sentences.corpus.treebank
-        return any(entry.model.classes != trees.classes for entry in self._entries())
+        return not self.of_sequences and any(entry.model.classes != trees.classes for entry in self._entries())
+
+    @property
+    def of_sequences(self) -> bool:
+        return any(isinstance(entry.model, SequenceModel) for entry in self._entries())
 
     def want(self, panel: str, wanted: bool) -> None:
         (self._watchers.add if wanted else self._watchers.discard)(panel)
@@ -91,9 +101,19 @@ class Analysis:
         if not (self.ready and self._watchers and entries and len(corpus.treebank)):
             self.study.forget()
             self.results.forget()
+            self.scores.forget()
             return
         # A whole split cannot keep up with a run, so this follows the run's best epoch.
-        models = [one.model if self._training.live_run(one) else self._training.shown_model(one) for one in entries]
+        shown = [one.model if self._training.live_run(one) else self._training.shown_model(one) for one in entries]
+        if self.of_sequences:
+            self.study.forget()
+            self.results.forget()
+            named, split = dict(zip((entry.name for entry in entries), shown, strict=True)), self.split
+            self.scores.ask((entries, corpus, split), shown, lambda: _score(named, corpus, split, self.scores.progress))
+            self.changed.emit()
+            return
+        self.scores.forget()
+        models = list(map(for_sentiment, shown))
         trees, split, mapping = corpus.treebank, self.split, POLARITY if self.by_polarity else None
         subject = (entries, corpus, split, mapping)
         self.study.ask(subject, (models, trees), lambda: self._study(models, trees, split, mapping))
@@ -105,7 +125,9 @@ class Analysis:
         self.changed.emit()
 
     def _entries(self) -> list[Entry]:
-        return [entry for entry in (self._shelf.current, self._shelf.compared) if entry]
+        """The first, and the second if it is for the same task."""
+        entries = [entry for entry in (self._shelf.current, self._shelf.compared) if entry]
+        return [entry for entry in entries if entry.model.settings.task == entries[0].model.settings.task]
 
     def _start_afresh(self) -> None:
         self.choose("test" if "test" in self._sentences.corpus.treebank.splits else "", by_polarity=False)
@@ -131,3 +153,15 @@ class Analysis:
         )
         places = whole.splits.get(split, np.arange(len(whole)))
         return Study(report, report.sheets(), search, places, "; ".join(dict.fromkeys(told)))
+
+
+def _score(models: dict[str, Network], corpus: Corpus, split: str, progress: Progress) -> Sheet:
+    rows: list[list[Cell]] = []
+    for name, model in models.items():
+        assert isinstance(model, SequenceModel)
+        examples = corpus.examples_for(model.settings.task, model.settings.level, progress)
+        examples = examples.split(split) if split else replace(examples, splits={})
+        scores = model.evaluate(examples, device="cpu", progress=progress)
+        rows.append([name, scores.value, scores.total])
+        header = ["model", *scores.curves, model.counted]
+    return Sheet("Scores", header, rows)

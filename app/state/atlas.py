@@ -24,7 +24,9 @@ class Atlas:
 
     def refresh(self) -> None:
         lens, trees = self._focus.main, self._sentences.corpus.book.original
-        if not (self.wanted and (model := lens.weights) and len(trees)):
+        if not (self.wanted and (model := lens.sentiment_weights) and len(trees)):
+            self.projection.forget()
+            self.changed.emit()
             return
         self.sample.ask(trees, None, lambda: PhraseMap(trees))
         if sample := self.sample.value:

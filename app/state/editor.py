@@ -35,6 +35,7 @@ class Editor:
         self.problem = ""  # why the last edit could not be made
         self.ready = False  # whether the parser may be used
         self.rebracketed: Callable[[Draft, Tree, int], None] | None = None  # takes over edits that keep the words
+        self.verbatim = False  # for models that must see the text as it is typed, with no spaces added
         self._typing: _Typing | None = None
         self._waiting: Callable[[], None] | None = None
         self.changed: Event[[]] = Event()
@@ -74,7 +75,7 @@ class Editor:
         if self._typing is None or self._typing.place != place:
             self._typing = _Typing(draft, place)
         if text.strip():
-            self._parse(lambda: parse_as_one([text])[0], partial(self._take_typed, self._typing))
+            self._parse(partial(self._read, text), partial(self._take_typed, self._typing))
         else:
             self._drop_parse()
 
@@ -100,7 +101,7 @@ class Editor:
 
     def paste(self, text: str) -> None:
         """Bracketed text keeps its brackets, and other text is parsed."""
-        self._parse(lambda: parse_as_one([text])[0], self.graft)
+        self._parse(partial(self._read, text), self.graft)
 
     def reparse(self) -> None:
         if tree := self._focus.tree:
@@ -162,6 +163,9 @@ class Editor:
             draft = replace(draft, gold_classes=max(5, max(tree.labels) + 1))  # a pasted tree brings its own labels
         (self._show if typing.drawn else self._step_to)(base if tree is old else draft)
         typing.drawn = True
+
+    def _read(self, text: str) -> Tree:
+        return Tree.from_spans(text.split(), ()) if self.verbatim and text.split() else parse_as_one([text])[0]
 
     def _drop_parse(self) -> None:
         self._waiting = None

@@ -39,7 +39,7 @@ class Explainer:
             return
         for lens in self.contributions:
             self._ask_contributions(lens, tree, node)
-        if self.wanted and (model := focus.active.weights):
+        if self.wanted and (model := focus.active.sentiment_weights):
             self._ask_about_words(model, focus.active.model, tree, node)
 
     def _arrived(self) -> None:
@@ -47,7 +47,7 @@ class Explainer:
         self.changed.emit()
 
     def _ask_contributions(self, lens: Lens, tree: Tree, node: int) -> None:
-        method, model = EXPLAINERS.get(self._focus.colouring), lens.weights
+        method, model = EXPLAINERS.get(self._focus.colouring), lens.sentiment_weights
         if method and model:
             self.contributions[lens].ask((method, lens.model, tree, node), model, lambda: method(model, tree, node))
         else:

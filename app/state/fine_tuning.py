@@ -4,6 +4,7 @@ from functools import partial
 
 from ...engine import Query, Search
 from ...engine.analysis.metrics import comparable
+from ...engine.models.model import for_sentiment
 from ...engine.progress import Progress
 from ...engine.treebank.mapping import POLARITY
 from .notices import Notice
@@ -29,7 +30,9 @@ def _compare(session: Session, start: Entry, tuned: Entry) -> None:
 
     def work(progress: Progress) -> tuple[int, int, int]:
         labelled, mapping = trees.take(trees.labelled_trees()), POLARITY if across else None
-        search = Search(*(comparable(one.model, labelled, mapping, progress=progress) for one in (tuned, start)))
+        search = Search(
+            *(comparable(for_sentiment(one.model), labelled, mapping, progress=progress) for one in (tuned, start))
+        )
         return len(labelled), *search.sentences_changed()
 
     def show(outcome: str) -> None:

@@ -3,18 +3,24 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from ...engine import Inspection, LossChoice, Model, Question, TrainingRun, Tree
-from ...engine.analysis.chains import Chain, ChainInspection
+from ...engine import LossChoice, Model, Question, TrainingRun, Tree, Treebank
+from ...engine.analysis.chains import Chain
 from ...engine.analysis.inspection import default_loss
+from ...engine.analysis.states import NodeStates
 from ...engine.labelling.book import LabelBook
 from ...engine.models.chains import RecurrentNetwork
+from ...engine.models.network import Network
+from ...engine.sequences.inspection import SequenceChain, SequenceInspection
+from ...engine.sequences.model import SequenceModel
 from ...engine.training.run import Snapshot
 from ...engine.treebank.trees import NO_NODE, UNLABELLED
+from .corpus import Corpus
 from .events import Event
 from .jobs import Jobs
 from .lens import Lens
 
 LOSS_SCOPES = {"all": "all nodes", "root": "the root", "selected": "the selected node"}
+OUTPUT_SCOPES = {"all": "all outputs", "root": "the last output", "selected": "the selected output"}
 
 
 @dataclass(frozen=True)
@@ -34,8 +40,9 @@ class Reading(NamedTuple):
     """What one lens has to draw."""
 
     shape: Tree | Chain
-    states: Inspection | ChainInspection | None
+    states: NodeStates | None
     selected: int
+    steps: SequenceInspection | None = None
 
 
 class Focus:
@@ -46,6 +53,9 @@ class Focus:
         self.changed: Event[[]] = Event()
         self.draft: Draft | None = None
         self.rows_down = 0  # in a chain, from the top row
+        self._step: int | None = None  # in a sequence model's chain: the selected node
+        self._output: int | None = None  # and the output last selected, whose loss may be followed from elsewhere
+        self.corpus = Corpus(Treebank.of([]))
         self.folded: frozenset[int] = frozenset()
         self.colouring = "prediction"
         self.as_chain = False  # how recurrent models are drawn
@@ -67,11 +77,11 @@ class Focus:
         return self.draft.gold_classes if self.draft else 5
 
     def show(self, draft: Draft) -> None:
-        self.draft, self.rows_down, self.folded = draft, 0, frozenset()
+        self.draft, self.rows_down, self.folded, self._step, self._output = draft, 0, frozenset(), None, None
         self._inspect()
         self.tree_changed.emit()
 
-    def look_through(self, lens: Lens, weights: Model | None, live: TrainingRun | None) -> None:
+    def look_through(self, lens: Lens, weights: Network | None, live: TrainingRun | None) -> None:
         model, lens.weights = live.plan.start if live else weights, weights
         if (model, live) != (lens.model, lens.live):
             lens.model, lens.live = model, live
@@ -86,23 +96,42 @@ class Focus:
     def has_recurrent(self) -> bool:
         return any(_is_recurrent(lens) for lens in (self.main, self.other))
 
-    def chain_of(self, lens: Lens) -> ChainInspection | None:
-        return lens.inspection.chain if lens.inspection else None
+    def chain_of(self, lens: Lens) -> Chain | None:
+        if lens.steps:
+            return lens.steps.chain
+        return lens.inspection.chain.chain if lens.inspection and lens.inspection.chain else None
 
     def reading(self, lens: Lens) -> Reading | None:
         if self.tree is None:
             return None
-        if found := self.chain_of(lens):
+        if steps := lens.steps:
+            return Reading(steps.chain, steps.states, self._selected_in(steps.chain), steps)
+        if lens.inspection and (found := lens.inspection.chain):
             return Reading(found.chain, found, self._selected_in(found.chain))
         return Reading(self.tree, lens.inspection, self.selected)
 
+    def answer_for(self, model: Network | None) -> tuple[str, ...] | None:
+        return (
+            self.corpus.answer_for(self.tree, model.settings.task, model.settings.level)
+            if model and self.tree
+            else None
+        )
+
     def _selected_in(self, chain: Chain) -> int:
         word = self.tree.spans[self.selected][1] - 1 if self.tree else 0
+        if isinstance(chain, SequenceChain):
+            if self._step is not None and self._step in chain.shown:
+                return self._step
+            over = [column for column in chain.outputs if chain.words[column] == word] or chain.outputs
+            return chain.first_output + over[0 if chain.decoder else -1]
         return max(0, len(chain.lanes) - self.rows_down) * len(chain.tokens) + word
 
     def loss(self, lens: Lens) -> LossChoice:
         if self.tree is None or lens.model is None:
             return LossChoice()
+        if isinstance(lens.model, SequenceModel):
+            chosen = self.scope == "selected" and self._output is not None
+            return LossChoice("all" if self.scope == "all" else self._output or 0 if chosen else "root")
         classes, scope = lens.model.classes, "root" if self.as_chain and _is_recurrent(lens) else self.scope
         has_gold = default_loss(classes, self.tree, self.gold_classes).node == "all"
         # An edit leaves its whole path without labels, so their loss would send no gradient along it.
@@ -115,6 +144,8 @@ class Focus:
 
     def follow_loss(self, scope: str, aim: int | None) -> None:
         self.scope, self.aim = scope, aim
+        if self._output is None and (steps := self.active.steps):
+            self._output = steps.chain.output_at(self._selected_in(steps.chain))
         self._inspect()
 
     def colour_by(self, colouring: str) -> None:
@@ -139,19 +170,25 @@ class Focus:
     def select_in(self, chain: Chain, node: int) -> None:
         row, word = divmod(node, len(chain.tokens))
         self.rows_down = len(chain.lanes) - row
-        if self.tree:
+        if self.tree and isinstance(chain, SequenceChain):
+            self._step, self._output = node, chain.output_at(node) if node >= chain.first_output else self._output
+            self.select(self.tree.spans.index((chain.words[word], chain.words[word] + 1)))
+        elif self.tree:
             ending = [node for node in self.tree.nodes_outside(self.folded) if self.tree.spans[node][1] > word]
             self.select(self.tree.root if node == chain.root else ending[0])
 
     def move(self, across: int, down: int) -> None:
         """One step with an arrow key, in what the active lens draws."""
-        if found := self.chain_of(self.active):
-            chain, words = found.chain, len(found.chain.tokens)
+        if chain := self.chain_of(self.active):
+            words = len(chain.tokens)
             row, word = divmod(self._selected_in(chain), words)
+            row = min(max(row - down, 0), len(chain.lanes))
+            onward = [
+                node for node in chain.shown if node // words == row and (node % words - word) * across >= abs(across)
+            ]
             self.folded = frozenset()
-            self.select_in(
-                chain, min(max(row - down, 0), len(chain.lanes)) * words + min(max(word + across, 0), words - 1)
-            )
+            if onward:
+                self.select_in(chain, min(onward, key=lambda node: abs(node % words - word)))
         elif self.tree:
             node = self._beside(self.tree, across) if across else self._along(self.tree, down)
             if node != NO_NODE:
@@ -180,9 +217,10 @@ class Focus:
     def _inspect(self, *lenses: Lens) -> None:
         if self.draft:
             for lens in lenses or (self.main, self.other):
-                lens.ask(Question(self.draft.tree, self.loss(lens), self.as_chain, self.draft.before))
+                tree, before = self.draft.tree, self.draft.before
+                lens.ask(Question(tree, self.loss(lens), self.as_chain, before, self.answer_for(lens.model)))
         self.changed.emit()
 
 
 def _is_recurrent(lens: Lens) -> bool:
-    return lens.model is not None and isinstance(lens.model.architecture, RecurrentNetwork)
+    return isinstance(lens.model, Model) and isinstance(lens.model.architecture, RecurrentNetwork)

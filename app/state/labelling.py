@@ -7,6 +7,7 @@ import numpy as np
 from ...engine import InputError, Tree
 from ...engine.editing.edits import labels_by_span, with_labels
 from ...engine.labelling.book import LabelBook
+from ...engine.sequences.model import SequenceModel
 from ...engine.treebank.trees import UNLABELLED
 from .editor import Editor
 from .events import Event
@@ -35,6 +36,11 @@ class Labelling:
     def classes(self) -> int:
         return self.book.original.classes
 
+    @property
+    def possible(self) -> bool:
+        """Only trees are labelled, and only while they are drawn."""
+        return not (self._sentences.corpus.examples or isinstance(self._focus.main.model, SequenceModel))
+
     def turn(self, on: bool, with_queue: bool = False) -> None:
         """While it is on, new brackets are kept too, and a phrase that they leave whole keeps its label."""
         if on != self.active:
@@ -53,7 +59,7 @@ class Labelling:
 
     def label(self, label: int) -> None:
         """The selected node; then moves on."""
-        if label < self.classes and (draft := self._focus.draft):
+        if self.possible and label < self.classes and (draft := self._focus.draft):
             self.turn(True)
             self._change(draft, {draft.selected: label})
             self._move_on()

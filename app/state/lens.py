@@ -1,43 +1,70 @@
 """One model's reading of the tree on screen. There is a second while two models are compared."""
 
-from ...engine import InputError, Inspection, Model, Question, TrainingRun, inspect
+from ...engine import InputError, Inspection, Model, Question, TrainingRun, inspect, inspect_sequence
+from ...engine.analysis.states import Amounts
+from ...engine.models.model import for_sentiment
+from ...engine.models.network import Network
+from ...engine.sequences.inspection import SequenceInspection
+from ...engine.sequences.model import SequenceModel
 from ...engine.training.run import Snapshot
 from .events import Event
 from .jobs import Jobs
+
+Found = Inspection | SequenceInspection | None
 
 
 class Lens:
     def __init__(self, name: str, jobs: Jobs, changed: Event[[]]) -> None:
         self._name, self._jobs, self._changed = name, jobs, changed
-        self.model: Model | None = None
-        self.weights: Model | None = None  # `model` itself, or a live run's weights of a moment ago
+        self.model: Network | None = None
+        self.weights: Network | None = None  # `model` itself, or a live run's weights of a moment ago
         self.live: TrainingRun | None = None  # if set, node states stream from it, and `model` only tells its shape
-        self.inspection: Inspection | None = None
+        self.found: Found = None
         self.problem = ""  # why this model cannot read this tree
         self._asked: Question | None = None
+
+    @property
+    def inspection(self) -> Inspection | None:
+        return self.found if isinstance(self.found, Inspection) else None
+
+    @property
+    def steps(self) -> SequenceInspection | None:
+        return self.found if isinstance(self.found, SequenceInspection) else None
+
+    @property
+    def sentiment_weights(self) -> Model | None:
+        return self.weights if isinstance(self.weights, Model) else None
+
+    def gradient_by_depth(self) -> Amounts | None:
+        if inspection := self.inspection:
+            return inspection.chain.gradient_by_distance() if inspection.chain else inspection.gradient_by_depth()
+        return self.steps.gradient_by_distance() if self.steps else None
 
     def ask(self, question: Question) -> None:
         """Until the answer comes, an earlier one for the same tree stays on screen."""
         model, self._asked = self.model, question
         self._jobs.cancel(self._name)
-        if model is None or (self.inspection and self.inspection.tree != question.tree):
-            self.inspection, self.problem = None, ""
+        if model is None or (self.found and self.found.tree != question.tree):
+            self.found, self.problem = None, ""
         if self.live:
             self.live.watch(question)
         elif model:
-
-            def work() -> tuple[Inspection | None, str]:
-                try:
-                    return inspect(model, *question), ""
-                except InputError as error:
-                    return None, str(error)
-
-            self._jobs.submit(self._name, work, lambda answer: self._show(*answer), quick=True)
+            self._jobs.submit(self._name, lambda: _read(model, question), lambda read: self._show(*read), quick=True)
 
     def receive(self, run: TrainingRun, snapshot: Snapshot) -> None:
         if run is self.live and snapshot.watched == self._asked:
-            self._show(snapshot.inspection, "" if snapshot.inspection else "this tree is too large for this network")
+            self._show(snapshot.inspection, "" if snapshot.inspection else "this text is too long for this network")
 
-    def _show(self, inspection: Inspection | None, problem: str) -> None:
-        self.inspection, self.problem = inspection, problem
+    def _show(self, found: Found, problem: str) -> None:
+        self.found, self.problem = found, problem
         self._changed.emit()
+
+
+def _read(model: Network, question: Question) -> tuple[Found, str]:
+    tree, loss, chain, before, answer = question
+    try:
+        if isinstance(model, SequenceModel):
+            return inspect_sequence(model, tree, loss, before, answer), ""
+        return inspect(for_sentiment(model), tree, loss, chain, before), ""
+    except InputError as error:
+        return None, str(error)

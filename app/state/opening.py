@@ -3,20 +3,22 @@
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
-from ...engine import InputError
+from ...engine import InputError, read_examples
 from ...engine.progress import Progress
 from ...engine.reading.importing import Imported, import_survey, split_overlap
 from ...engine.reading.options import ReadOptions
 from ...engine.reading.places import check_kind, locate
 from ...engine.reading.remembered import recall, remember
 from ...engine.reading.survey import Survey, survey
+from ...engine.sequences.columns import CONLL_SUFFIXES
+from ...engine.sequences.generated import EXERCISES
 from .chores import Chores
+from .corpus import Corpus
 from .events import Event
 from .notices import Notice, Notices
-from .sentences import Corpus
 
 _PLAIN = ReadOptions()
 
@@ -36,6 +38,9 @@ class Opener:
     def open(
         self, data: str, options: ReadOptions = _PLAIN, then: Callable[[], object] = lambda: None, ask: bool = False
     ) -> None:
+        if data in EXERCISES or data.lower().endswith(CONLL_SUFFIXES):
+            self.open_examples(data, "seq2seq" if data in EXERCISES else "tag", None, then, options)
+            return
         known = recall(data) if options == _PLAIN else None
         self.data, self.options, self._then, self.found = data, known or options, then, None
 
@@ -48,6 +53,18 @@ class Opener:
                 self.accept()
 
         self._survey(done)
+
+    def open_examples(
+        self, data: str, task: str, level: str | None, then: Callable[[], object], options: ReadOptions = _PLAIN
+    ) -> None:
+        self.data, self.options, self._then, self.found = data, options, then, None
+
+        def work(progress: Progress) -> tuple[Corpus, list[str]]:
+            return Corpus.of_examples(
+                read_examples(data, task, level, progress=progress, **asdict(options)), options
+            ), []
+
+        self._start(work, self._finish)
 
     def change(self, options: ReadOptions) -> None:
         def done(found: Survey) -> None:
@@ -70,22 +87,23 @@ class Opener:
             if found.facts or recall(data) or replace(found.options, classes=None, skip_bad=False) != _PLAIN:
                 with suppress(OSError):  # it will only have to ask again
                     remember(data, found.options)
-            corpus = Corpus(imported.trees)
+            corpus = Corpus(imported.trees, found.options)
             return corpus, _notes(imported, found, corpus)
 
-        def done(outcome: tuple[Corpus, list[str]]) -> None:
-            self._notices.withdraw("treebank")
-            if outcome[1]:
-                self._notices.post("treebank", Notice(" ".join(outcome[1])))
-            self.opened.emit(outcome[0])
-            self._then()
-
-        self._start(work, done)
+        self._start(work, self._finish)
 
     def reject(self) -> None:
         self._chores.cancel(self._chore)
         self.found = None
         self.gave_up.emit()
+
+    def _finish(self, outcome: tuple[Corpus, list[str]]) -> None:
+        corpus, notes = outcome
+        self._notices.withdraw("treebank")
+        if notes:
+            self._notices.post("treebank", Notice(" ".join(notes)))
+        self.opened.emit(corpus)
+        self._then()
 
     def _survey(self, done: Callable[[Survey], None]) -> None:
         data, options = self.data, self.options

@@ -2,10 +2,14 @@
 
 from typing import NamedTuple
 
-from ...engine import InputError, Model, Tree, gradient_flow
+from ...engine import InputError, Tree, gradient_flow
 from ...engine.analysis.inspection import root_loss
 from ...engine.analysis.states import Amounts
+from ...engine.models.model import for_sentiment
+from ...engine.models.network import Network
 from ...engine.models.record import RunRecord
+from ...engine.sequences.inspection import sequence_gradient_flow
+from ...engine.sequences.model import SequenceModel
 from .events import Event
 from .focus import Focus
 from .jobs import Jobs
@@ -26,7 +30,7 @@ class Overlay:
         self.ticked: set[Entry] = set()
         self.wanted = False  # nothing is computed while the panel is closed
         self._on_screen: tuple[Entry | None, Entry | None] = (None, None)
-        self._flows: dict[Entry, tuple[Model, Tree, Amounts | None]] = {}
+        self._flows: dict[Entry, tuple[Network, Tree, Amounts | None]] = {}
         self.changed: Event[[]] = Event()
         shelf.changed.connect(self._follow_shelf)
         focus.tree_changed.connect(self.refresh)
@@ -58,10 +62,14 @@ class Overlay:
         models = {entry: self._training.shown_model(entry) for entry in self.ticked}
         stale = {entry: model for entry, model in models.items() if self._flows.get(entry, ())[:2] != (model, tree)}
 
-        def work() -> dict[Entry, tuple[Model, Tree, Amounts | None]]:
-            return {entry: (model, tree, _flow(model, tree, gold_classes)) for entry, model in stale.items()}
+        answers = {entry: self._focus.answer_for(model) for entry, model in stale.items()}
 
-        def done(flows: dict[Entry, tuple[Model, Tree, Amounts | None]]) -> None:
+        def work() -> dict[Entry, tuple[Network, Tree, Amounts | None]]:
+            return {
+                entry: (model, tree, _flow(model, tree, gold_classes, answers[entry])) for entry, model in stale.items()
+            }
+
+        def done(flows: dict[Entry, tuple[Network, Tree, Amounts | None]]) -> None:
             self._flows |= flows
             self.changed.emit()
 
@@ -77,8 +85,10 @@ class Overlay:
             self.tick({entry for entry in on_screen if entry} | (set() if on_screen[1] else self.ticked))
 
 
-def _flow(model: Model, tree: Tree, gold_classes: int) -> Amounts | None:
+def _flow(model: Network, tree: Tree, gold_classes: int, answer: tuple[str, ...] | None) -> Amounts | None:
     try:
-        return gradient_flow(model, tree, root_loss(model.classes, tree, gold_classes))
+        if isinstance(model, SequenceModel):
+            return sequence_gradient_flow(model, tree, answer)
+        return gradient_flow(for_sentiment(model), tree, root_loss(model.classes, tree, gold_classes))
     except InputError:
         return None

@@ -5,6 +5,7 @@ from pathlib import Path
 from ...engine import InputError, Model, Tree, save_variants
 from ...engine.analysis.states import Vector
 from ...engine.editing.pins import MOST_VARIANTS, export_variants
+from ...engine.models.model import for_sentiment
 from .answers import Answer
 from .events import Event
 from .jobs import Jobs
@@ -26,7 +27,8 @@ class Pins:
     @property
     def entries(self) -> list[Entry]:
         shelf = self._shelf
-        return list(shelf.entries) if self.all_models else [one for one in (shelf.current, shelf.compared) if one]
+        wanted = shelf.entries if self.all_models else (shelf.current, shelf.compared)
+        return [entry for entry in wanted if entry and isinstance(entry.model, Model)]
 
     def pin(self, *trees: Tree, already_kept: bool = False) -> None:
         """Trees from a file or an example are `already_kept`, so quitting need not ask about them."""
@@ -61,7 +63,7 @@ class Pins:
         self.changed.emit()
 
     def _models(self) -> list[Model]:
-        return [self._training.shown_model(entry) for entry in self.entries]
+        return [for_sentiment(self._training.shown_model(entry)) for entry in self.entries]
 
     def _keep(self, trees: tuple[Tree, ...]) -> None:
         self.unsaved = bool(trees) and (self.unsaved or trees != self.trees)

@@ -1,53 +1,18 @@
 """The open treebank as a list to search, with the predicted class of the sentences in sight."""
 
-import re
-
 import numpy as np
-from numpy.typing import NDArray
 
-from ...engine import InputError, Treebank
-from ...engine.labelling.book import LabelBook
+from ...engine import Treebank
 from ...engine.treebank.trees import UNLABELLED
+from .corpus import Corpus
 from .events import Event
 from .jobs import Jobs
 from .marks import Marks
 
 VIEWS = {"file": "in order", "queue": "least certain first", "mine": "labelled by you"}
 
-# The treebank writes "is n't" and "good ,"; people type "isn't" and "good,".
-_DETACHED = re.compile(r" (?=n't|'|[,.;:!?])")
 _PAGE = 48
 _BULK = 1000
-
-
-def _searchable(text: str) -> str:
-    return _DETACHED.sub("", text.casefold().replace("’", "'"))
-
-
-class Corpus:
-    """A treebank with the user's labels, and its texts spelled out. Slow to make, so made off the GUI thread."""
-
-    def __init__(self, treebank: Treebank) -> None:
-        self.book, self.trouble = LabelBook(treebank), ""
-        try:
-            self.book.load()
-        except (OSError, InputError) as error:
-            self.trouble = f"Your stored labels could not be read: {error}."
-        self.texts = self.book.texts
-        self._searchable = [_searchable(text) for text in self.texts]
-
-    @property
-    def treebank(self) -> Treebank:
-        return self.book.trees
-
-    def gold(self, trees: int | NDArray[np.intp]) -> NDArray[np.int32]:
-        return self.treebank.labels[self.treebank.starts[trees + 1] - 1]
-
-    def find(self, query: str, split: str) -> NDArray[np.intp]:
-        self._searchable += map(_searchable, self.texts[len(self._searchable) :])
-        places = self.treebank.splits.get(split, np.arange(len(self.texts)))
-        wanted, texts = _searchable(" ".join(query.split())), self._searchable
-        return np.array([place for place in places.tolist() if wanted in texts[place]], np.intp) if wanted else places
 
 
 class Sentences:

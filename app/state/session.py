@@ -16,17 +16,20 @@ from ...engine import (
 )
 from ...engine.editing.pins import SUFFIX as VARIANTS
 from ...engine.models.files import DEFAULT_MODEL, bundled_models
+from ...engine.models.model import for_sentiment
 from ...engine.progress import Progress
 from ...engine.readiness import Device, choose_device, compile_aside, kernels_compiled, load_kernels
 from ...engine.reading.options import ReadOptions
+from ...engine.reading.places import NAMED_TREEBANKS
 from ...engine.reading.remembered import recall
 from ...engine.tensor_files import SUFFIX
 from ...engine.training.checkpoints import Summary
 from ...engine.treebank.download import treebank_path
-from ..drawing.colouring import Scene
+from ..drawing.scene import Scene
 from .analysis import Analysis
 from .atlas import Atlas
 from .chores import Chores
+from .corpus import Corpus
 from .editor import Editor
 from .events import Event
 from .explainer import Explainer
@@ -36,9 +39,10 @@ from .labelling import Labelling
 from .lens import Lens
 from .notices import Notice, Notices
 from .opening import Opener
+from .outputs import Outputs
 from .overlay import Overlay
 from .pins import Pins
-from .sentences import Corpus, Sentences
+from .sentences import Sentences
 from .shelf import Entry, Shelf
 from .training import Training
 
@@ -64,6 +68,7 @@ class Session:
         self.labelling = Labelling(self.editor, self.focus, self.sentences, self.notices)
         self.analysis = Analysis(self.jobs, self.shelf, self.training, self.sentences)
         self.atlas = Atlas(self.jobs, self.focus, self.sentences)
+        self.outputs = Outputs(self.jobs, self.chores, self.focus)
         self.opener = Opener(self.chores, self.notices, self._kernels_loaded)
         self._opened = ("sample", _PLAIN)
         self.opener.opened.connect(self._take_corpus)
@@ -132,7 +137,7 @@ class Session:
     def add_spelling(self) -> None:
         if (entry := self.shelf.current) is None:
             return
-        model, device = entry.model, self.training.device
+        model, device = for_sentiment(entry.model), self.training.device
         self.chores.start(
             "Fitting a spelling model…",
             lambda progress: add_spelling(model, device=device, progress=progress),
@@ -143,10 +148,12 @@ class Session:
         focus = self.focus
         if focus.tree is None:
             return None
-        unknown = frozenset(lens.model.unknown_words(focus.tree) if lens.model else ())
+        unknown = frozenset(lens.model.unknown_words(focus.tree) if isinstance(lens.model, Model) else ())
         contributions = self.explainer.contributions[lens].value
         classes = focus.gold_classes if max(focus.tree.labels) >= 0 else self.labelling.classes
-        return Scene(focus.tree, classes, lens.inspection, focus.colouring, contributions, unknown, focus.folded)
+        return Scene(
+            focus.tree, classes, lens.inspection, focus.colouring, contributions, unknown, focus.folded, lens.steps
+        )
 
     def show_sentence(self, index: int, node: int | None = None) -> None:
         treebank = self.sentences.corpus.treebank
@@ -171,13 +178,18 @@ class Session:
             training.rewind(None)
             (training.run.step if one_step else training.run.resume)()
         else:
-            training.start(self.sentences.corpus.treebank, one_step=one_step)
+            training.start(self.sentences.corpus, one_step=one_step)
 
     def resume(self, run: Summary) -> None:
         def go_on() -> None:
-            self.training.resume_from(run.path, self.sentences.corpus.treebank)
+            self.training.resume_from(run, self.sentences.corpus)
 
-        self.open_treebank(run.source, recall(run.source) or ReadOptions(classes=run.classes), go_on)
+        if run.task == "sentiment":
+            self.open_treebank(run.source, recall(run.source) or ReadOptions(classes=run.classes), go_on)
+        elif run.source in NAMED_TREEBANKS:
+            self.open_treebank(run.source, then=go_on)
+        else:
+            self.opener.open_examples(run.source, run.task, run.level, go_on)
 
     def aim(self) -> None:
         """Points the trees and the list at the weights that the user is looking at."""
@@ -189,8 +201,13 @@ class Session:
             self.focus.look_through(lens, model, live)
             # A list that has to be worked out in full cannot keep up with a run.
             if not (live and self.sentences.needed_in_full):
-                marks.use(model)
-        for follower in (self.overlay, self.explainer, self.pins, self.analysis, self.atlas):
+                marks.use(model if isinstance(model, Model) else None)
+        if shown := self.focus.main.model:
+            task, level = shown.settings.task, shown.settings.level
+            if self.labelling.active and not self.labelling.possible:
+                self.labelling.turn(False)
+            self.editor.verbatim = task == "seq2seq" or (task, level) == ("lm", "char")
+        for follower in (self.overlay, self.explainer, self.pins, self.analysis, self.atlas, self.outputs):
             follower.refresh()
 
     def close(self) -> None:
@@ -201,6 +218,10 @@ class Session:
 
     def _take_corpus(self, corpus: Corpus) -> None:
         self._opened = data, _ = self.opener.data, self.opener.options
+        if corpus.examples or self.sentences.corpus.examples:
+            self.labelling.turn(False)
+            self.training.suit(corpus.examples)
+        self.focus.corpus = corpus
         self.sentences.open(corpus)
         self.explainer.treebank = corpus.book.original
         self.show_sentence(0)

@@ -3,14 +3,15 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...engine import Model, save_model
+from ...engine import save_model
+from ...engine.models.network import Network
 from .events import Event
 
 
 @dataclass(eq=False)
 class Entry:
     name: str
-    model: Model
+    model: Network
     unsaved: bool = False
     disposable: bool = False  # made by an example in seconds, so not worth asking about
     backup: Path | None = None  # a finished run's checkpoint, kept in case of a crash until the model is dealt with

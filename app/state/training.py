@@ -6,19 +6,34 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from ...engine import DivergedError, InputError, Inspection, Model, Scores, TrainingRun, Treebank, make_plan
+from ...engine import (
+    DivergedError,
+    Examples,
+    InputError,
+    TrainingRun,
+    Treebank,
+    make_plan,
+    make_sequence_plan,
+)
+from ...engine.analysis.states import Amounts
+from ...engine.models.model import for_sentiment
+from ...engine.models.network import Network
 from ...engine.models.record import RunRecord
 from ...engine.progress import Progress
+from ...engine.sequences.model import SequenceModel
+from ...engine.sequences.ngram import NgramModel
 from ...engine.storage import home_folder
-from ...engine.training.checkpoints import SUFFIX, Summary, resumed_plan, summarise
+from ...engine.training.checkpoints import SUFFIX, Summary, resumed_plan, resumed_sequence_plan, summarise
+from ...engine.training.course import Course
 from ...engine.training.history import Curves
 from ...engine.training.plan import Plan
 from ...engine.training.run import Snapshot, State
 from ...engine.training.timeline import Frame, Timeline
 from ...engine.treebank.mapping import POLARITY
 from .chores import Chores
+from .corpus import Corpus
 from .events import Event
 from .notices import Notice, Notices
 from .shelf import Entry, Shelf
@@ -27,6 +42,9 @@ PACES = (1, 2, 5, 10, 20, 50, 100, 200, 500, math.inf)  # batches a second
 _PREPARING = "Preparing the words and trees…"
 _SHORT_RUN = 1000  # steps; at full speed such a run would be over before it is seen
 _SHORT_RUN_SECONDS = 5
+
+
+Prepared = TypeVar("Prepared")
 
 
 def runs_folder() -> Path:
@@ -40,9 +58,9 @@ def _new_checkpoint() -> Path:
 class RunFigures(NamedTuple):
     curves: Curves
     epochs: int
-    baseline: Scores  # on dev, of always answering neutral
+    baseline: dict[str, float | None]  # on dev, of always answering neutral
     cursor: float | None  # the epoch that the view is rewound to
-    inspection: Inspection | None
+    flow: Amounts | None  # the gradient by depth, in the sentence on screen
 
 
 class Training:
@@ -78,7 +96,7 @@ class Training:
         """The run whose present weights `entry` stands for, if any."""
         return self.run if entry is self.entry and self.active and not self.rewound else None
 
-    def shown_model(self, entry: Entry) -> Model:
+    def shown_model(self, entry: Entry) -> Network:
         """What the entry's weights were a moment ago, or where its run is rewound to."""
         if entry is self.entry and self.rewound:
             return self.rewound.model
@@ -88,23 +106,47 @@ class Training:
         live = self.snapshot if entry is self.entry and self.active else None
         return live.curves.record() if live else entry.model.record
 
-    def figures(self, inspection: Inspection | None) -> RunFigures | None:
+    def figures(self, flow: Amounts | None) -> RunFigures | None:
         if not (self.run and self.snapshot):
             return None
         plan = self.run.plan
         cursor = self.rewound.step / plan.steps_per_epoch if self.rewound else None
-        return RunFigures(self.snapshot.curves, plan.settings.epochs, plan.baseline, cursor, inspection)
+        return RunFigures(self.snapshot.curves, plan.settings.epochs, plan.baseline, cursor, flow)
 
-    def start(self, treebank: Treebank, start: Model | None = None, one_step: bool = False) -> None:
+    def suit(self, examples: Examples | None) -> None:
+        """Makes Train do the task that newly opened data is for."""
+        wanted = {"task": examples.task, "level": examples.level} if examples else {"task": "sentiment"}
+        if any(self.choices.get(name, "sentiment") != value for name, value in wanted.items()):
+            self.choices = wanted | {name: value for name, value in self.choices.items() if name == "threads"}
+
+    def start(self, corpus: Corpus, start: Network | None = None, one_step: bool = False) -> None:
         choices, vectors = dict(self.choices), None if start else self.vectors
-        self._prepare(
-            lambda progress: make_plan(treebank, None, start, vectors, progress, **choices),
-            lambda plan: self._begin(plan, _new_checkpoint(), one_step=one_step),
-        )
+        task = start.settings.task if start else choices.get("task", "sentiment")
+
+        def prepare(progress: Progress) -> Course | Network:
+            if task == "sentiment":
+                return make_plan(
+                    corpus.treebank, None, for_sentiment(start) if start else None, vectors, progress, **choices
+                )
+            examples = corpus.examples_for(
+                task, start.settings.level if start else choices.get("level", "word"), progress
+            )
+            plan = make_sequence_plan(
+                examples, None, start if isinstance(start, SequenceModel) else None, vectors, progress, **choices
+            )
+            return plan.start.counted_on(plan.train, plan.dev, progress) if isinstance(plan.start, NgramModel) else plan
+
+        def begin(plan: Course | Network) -> None:
+            if isinstance(plan, Course):
+                self._begin(plan, _new_checkpoint(), one_step=one_step)
+            else:
+                self._shelf.add(Entry(plan.title, plan, unsaved=True))
+
+        self._prepare(prepare, begin)
 
     def fine_tune(self, start: Entry, trees: Treebank, whole_file: bool, finished: Callable[[Entry], object]) -> None:
         """A run on part of a file gets no checkpoint, since it could not be resumed from that file."""
-        model, mapping = start.model, POLARITY if start.model.classes != trees.classes else None
+        model, mapping = for_sentiment(start.model), POLARITY if start.model.classes != trees.classes else None
         threads = self.choices.get("threads")
 
         def begin(plan: Plan) -> None:
@@ -121,8 +163,13 @@ class Training:
             lambda _: make_plan(treebank, **choices), lambda plan: self._begin(plan, None, example=name, pace=pace)
         )
 
-    def resume_from(self, checkpoint: Path, treebank: Treebank) -> None:
-        self._prepare(lambda _: resumed_plan(checkpoint, treebank), lambda plan: self._begin(plan, checkpoint, True))
+    def resume_from(self, run: Summary, corpus: Corpus) -> None:
+        def prepare(progress: Progress) -> Course:
+            if run.task == "sentiment":
+                return resumed_plan(run.path, corpus.treebank)
+            return resumed_sequence_plan(run.path, corpus.examples_for(run.task, run.level, progress))
+
+        self._prepare(prepare, lambda plan: self._begin(plan, run.path, resume=True))
 
     def resumable(self) -> list[Summary]:
         """Interrupted runs, newest first."""
@@ -190,14 +237,14 @@ class Training:
                 entry.unsaved = True
                 self._shelf.changed.emit()
 
-    def _prepare(self, plan: Callable[[Progress], Plan], begin: Callable[[Plan], None]) -> None:
+    def _prepare(self, plan: Callable[[Progress], Prepared], begin: Callable[[Prepared], None]) -> None:
         if not self.busy:
             self._chores.start(_PREPARING, plan, begin, ended=self.changed.emit)
             self.changed.emit()
 
     def _begin(
         self,
-        plan: Plan,
+        plan: Course,
         checkpoint: Path | None,
         resume: bool = False,
         one_step: bool = False,
@@ -250,7 +297,7 @@ class Training:
             if self.snapshot and self.snapshot.state is State.FINISHED:
                 entry.backup = run.checkpoint
                 epoch, scores = self.snapshot.curves.dev[self.snapshot.best_epoch]
-                accuracy = f": {scores.all} of dev's nodes and {scores.root} of its roots" * bool(scores.all.total)
+                accuracy = f". On dev: {scores.summary}" * bool(scores.summary)
                 self._tell(entry, f"Finished. Kept epoch {epoch}{accuracy}.")
                 if self._finished:
                     self._finished(entry)

@@ -109,7 +109,7 @@ class StatusBar(QStatusBar):
             f"step {snapshot.step:,}/{plan.steps:,}",
         ]
         if state is State.RUNNING and snapshot.trees_per_second:
-            trees_left = (plan.steps - snapshot.step) / plan.steps_per_epoch * len(plan.train)
+            trees_left = (plan.steps - snapshot.step) / plan.steps_per_epoch * plan.examples_per_epoch
             seconds = math.ceil(trees_left / snapshot.trees_per_second)
-            parts += [f"{snapshot.trees_per_second:,.0f} trees/s", f"{seconds // 60}:{seconds % 60:02} left"]
+            parts += [f"{snapshot.trees_per_second:,.0f} {plan.unit}/s", f"{seconds // 60}:{seconds % 60:02} left"]
         self.run.setText(" · ".join(parts))

@@ -24,6 +24,7 @@ class EvaluationPanel(QWidget):
         super().__init__()
         self._session, self._analysis, self._files, self._appearance = session, session.analysis, files, appearance
         self._study: Study | None = None
+        self._scores: Sheet | None = None
         self._keys: list[str] = []  # of the sheet behind each tab
         self.bar, self.tabs = StudyBar(session), QTabBar(drawBase=False, expanding=False)
         self.headline, self.detail = SheetView(), SheetView()
@@ -37,7 +38,7 @@ class EvaluationPanel(QWidget):
         right = column(row((self.tabs, 1), self.exports[1]), (self.detail, 1), spacing=3)
         both = row(left, right)
         both.setStretch(1, 1)
-        self.headline.setFixedWidth(
+        self._headline_width = (
             self.fontMetrics().horizontalAdvance("binary, all nodes percent 0,000,000 0,000,000") + 50
         )
         self.setLayout(column(both, self.note, margin=4, spacing=3))
@@ -54,16 +55,22 @@ class EvaluationPanel(QWidget):
     def _key(self, view: SheetView) -> str:
         return "accuracy" if view is self.headline else self._keys[self.tabs.currentIndex()]
 
+    def _sheet(self, view: SheetView) -> Sheet | None:
+        return self._study.sheets[self._key(view)] if self._study else self._scores if view is self.headline else None
+
     def _show(self) -> None:
-        study = self._analysis.study.value
-        (self._timer.stop if study or not self.isVisible() else self._timer.start)()
-        self.note.setText(self._remarks(study) if study else self.bar.hindrance)
+        study, scores = self._analysis.study.value, self._analysis.scores.value
+        for widget in (self.tabs, self.detail, self.exports[1]):
+            widget.setVisible(not self._analysis.of_sequences)
+        self.headline.setFixedWidth(self._headline_width * (1 + self._analysis.of_sequences))
+        (self._timer.stop if study or scores or not self.isVisible() else self._timer.start)()
+        self.note.setText(self._remarks(study) if study else "" if scores else self.bar.hindrance)
         self.note.setToolTip(tooltip(self.note.text() + f"\nX but Y: {contrasts.RULE}." * bool(study)))
         for export in self.exports:
-            export.setEnabled(study is not None)
-        if study is self._study:
+            export.setEnabled(bool(study or scores))
+        if study is self._study and scores is self._scores:
             return
-        self._study = study
+        self._study, self._scores = study, scores
         if study and (keys := list(study.sheets)[1:]) != self._keys:
             self.tabs.blockSignals(True)
             while self.tabs.count():
@@ -86,10 +93,9 @@ class EvaluationPanel(QWidget):
         self._fill(self.detail, (1, 2) if self._study and self._key(self.detail) == "extremes" else ())
 
     def _fill(self, view: SheetView, wide: tuple[int, ...]) -> None:
-        if self._study is None:
+        if (sheet := self._sheet(view)) is None:
             view.show_nothing()
             return
-        sheet = self._study.sheets[self._key(view)]
         tint = partial(self._tint, sheet) if self._key(view) in ("root", "all") else None
         view.show_rows(sheet.header, len(sheet.rows), sheet.rows.__getitem__, wide, tint)
 
@@ -111,6 +117,6 @@ class EvaluationPanel(QWidget):
                 self._session.show_sentence(*study.locate(behind))
 
     def _export(self, view: SheetView) -> None:
-        if self._study:
-            _, header, rows = self._study.sheets[self._key(view)]
+        if sheet := self._sheet(view):
+            _, header, rows = sheet
             self._files.export("table", partial(write_csv, header, rows), ["csv"])

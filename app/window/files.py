@@ -13,6 +13,7 @@ from ...engine.editing import pins
 from ...engine.models.files import bundled_models
 from ...engine.progress import Progress
 from ...engine.reading.places import NAMED_TREEBANKS
+from ...engine.sequences.generated import EXERCISES
 from ...engine.tensor_files import SUFFIX
 from ..drawing.export import FORMATS
 from ..state.session import Session
@@ -36,7 +37,7 @@ class Files:
         return [str(path) for path in stored] if isinstance(stored, list) else []
 
     def open_treebank(self) -> None:
-        kinds = "Trees, tables and text (*.txt *.csv *.tsv *.jsonl *.zip *.trees *.mrg *.out);;All files (*)"
+        kinds = "Data (*.txt *.csv *.tsv *.jsonl *.zip *.trees *.mrg *.out *.conll *.conllu);;All files (*)"
         if path := QFileDialog.getOpenFileName(self._parent, "Open data", self._folder(), kinds)[0]:
             self._session.open(path)
 
@@ -138,7 +139,7 @@ class Files:
         return str(Path(self.recent[0]).parent) if self.recent else ""
 
     def _remember(self, path: str) -> None:
-        if path not in (*NAMED_TREEBANKS, *bundled_models()):
+        if path not in (*NAMED_TREEBANKS, *EXERCISES, *bundled_models()):
             self._preferences.setValue(
                 "recent", list(dict.fromkeys([str(Path(path).absolute()), *self.recent]))[:_MOST_RECENT]
             )

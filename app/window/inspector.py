@@ -5,9 +5,12 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QScrollArea, QSizePolicy, 
 
 from ...engine import Model
 from ...engine.analysis.chains import Chain
+from ...engine.models.network import Network
+from ...engine.sequences.inspection import SequenceChain
+from ...engine.sequences.model import SequenceModel
 from ...engine.treebank.scales import class_names
 from ..drawing.marks import sized_font
-from ..state.focus import LOSS_SCOPES, Focus, Reading
+from ..state.focus import LOSS_SCOPES, OUTPUT_SCOPES, Focus, Reading
 from .appearance import Appearance
 from .node_sheet import NodeSheet
 from .widgets import column, offer, plain_label
@@ -29,7 +32,7 @@ class Inspector(QWidget):
         self.scope, self.aim = QComboBox(), QComboBox()
         self.scope.setToolTip("Whose cross-entropy the gradients are taken from")
         self.aim.setToolTip("The class that a single node's loss aims at")
-        form = QFormLayout(verticalSpacing=3)
+        self._form = form = QFormLayout(verticalSpacing=3)
         form.addRow("Loss of", self.scope)
         form.addRow("Aimed at", self.aim)
         self.sheet = NodeSheet(focus, appearance)
@@ -61,6 +64,11 @@ class Inspector(QWidget):
         in_chain = bool(reading and isinstance(reading.shape, Chain))
         if reading:
             self.phrase.setText(_caption(reading, model))
+        self._form.setRowVisible(self.aim, not isinstance(model, SequenceModel))
+        if isinstance(model, SequenceModel):
+            offer(self.scope, OUTPUT_SCOPES, focus.scope)
+            self.scope.setEnabled(True)
+            return
         root_only = in_chain or (focus.scope == "all" and loss.node != "all")
         offer(self.scope, LOSS_SCOPES, "root" if root_only else focus.scope)
         aims = {_GOLD: "the gold label", **dict(enumerate(class_names(classes)))}
@@ -69,13 +77,16 @@ class Inspector(QWidget):
         self.aim.setEnabled(loss.node != "all")
 
 
-def _caption(reading: Reading, model: Model | None) -> str:
+def _caption(reading: Reading, model: Network | None) -> str:
     shape, node = reading.shape, reading.selected
+    if isinstance(shape, SequenceChain):
+        row, column = divmod(node, len(shape.tokens))
+        side = ("Encoder, " if column < shape.decoder else "Decoder, ") * bool(shape.decoder)
+        return f"{side}{shape.row_titles[row]}".capitalize() + f": having read “{shape.tokens[column]}”"
     start, end = shape.spans[node]
     caption = f"“{shape.short_phrase(node, 6 if isinstance(shape, Chain) else 8)}”"
     if isinstance(shape, Chain):
         return f"{shape.row_titles[node // len(shape.tokens)].capitalize()}: {caption}"
-    unknown = end - start == 1 and model and shape.tokens[start] not in model.vocabulary
-    return (
-        f"{caption} (unknown word{', read by its spelling' * bool(model.spelling)})" if model and unknown else caption
-    )
+    if isinstance(model, Model) and end - start == 1 and shape.tokens[start] not in model.vocabulary:
+        return f"{caption} (unknown word{', read by its spelling' * bool(model.spelling)})"
+    return caption

@@ -29,6 +29,7 @@ from .label_bar import LabelBar
 from .map_panel import MapPanel
 from .menus import Menus
 from .notice_bar import NoticeBar
+from .output_panel import OutputPanel
 from .pin_table import PinTable
 from .plot_row import plot_kinds
 from .search_panel import SearchPanel
@@ -69,6 +70,7 @@ class MainWindow(QMainWindow):
         self.swap_panel = SwapPanel(session, appearance)
         self.search_panel, self.map_panel = SearchPanel(session, self.files), MapPanel(session, appearance)
         self.evaluation_panel = EvaluationPanel(session, self.files, appearance)
+        self.output_panel = OutputPanel(session, self.files)
         self.import_dialog: ImportDialog | None = None
         self.docks = {
             "Sentences": self._dock("Sentences", self.sentence_list, Area.LeftDockWidgetArea),
@@ -77,6 +79,7 @@ class MainWindow(QMainWindow):
             "Map": self._dock("Map", self.map_panel, Area.RightDockWidgetArea),
             "Evaluation": self._dock("Evaluation", self.evaluation_panel, Area.BottomDockWidgetArea),
             "Search": self._dock("Search", self.search_panel, Area.BottomDockWidgetArea),
+            "Output": self._dock("Output", self.output_panel, Area.BottomDockWidgetArea),
             "Variants": self._dock("Variants", self.pin_table, Area.BottomDockWidgetArea),
             "Training": self._dock("Training", self.training_panel, Area.BottomDockWidgetArea),
             "Gradient flow": self._dock("Gradient flow", self.flow_panel, Area.BottomDockWidgetArea),
@@ -84,6 +87,7 @@ class MainWindow(QMainWindow):
         self.menus = Menus(self, menus(self), appearance)
         self.tool_bar, self.status_bar = ToolBar(session, self.menus), StatusBar(session)
         self.label_bar = LabelBar(session.labelling, self.menus, appearance, self)
+        self._writes = False
         self._compared: Entry | None = None
         self._arrange()
         self._connect()
@@ -134,7 +138,7 @@ class MainWindow(QMainWindow):
         if not self.files.settle_unsaved():
             event.ignore()
             return
-        for name in ("Training", "Variants"):
+        for name in ("Training", "Variants", "Output"):
             self.docks[name].hide()  # it would be empty at the next launch
         self._preferences.setValue("geometry", self.saveGeometry())
         self._preferences.setValue("docks", self.saveState())
@@ -164,7 +168,7 @@ class MainWindow(QMainWindow):
         self.stage.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.stage.addActions([self.menus.by_title[t] for t in _CONTEXT_MENU])
         for first, *others in (
-            ("Training", "Gradient flow", "Variants", "Evaluation", "Search"),
+            ("Training", "Gradient flow", "Variants", "Evaluation", "Search", "Output"),
             ("Inspector", "Alternatives", "Map"),
         ):
             for name in others:
@@ -205,6 +209,8 @@ class MainWindow(QMainWindow):
         session.shelf.changed.connect(self._show_comparison)
         session.pins.pinned.connect(partial(self.show_panel, "Variants"))
         self.docks["Alternatives"].visibilityChanged.connect(session.explainer.want)
+        self.docks["Output"].visibilityChanged.connect(session.outputs.want)
+        session.shelf.changed.connect(self._show_output)
         self.docks["Map"].visibilityChanged.connect(session.atlas.want)
         for name in ("Evaluation", "Search"):
             self.docks[name].visibilityChanged.connect(partial(session.analysis.want, name))
@@ -231,6 +237,14 @@ class MainWindow(QMainWindow):
         before, self._compared = self._compared, self.session.shelf.compared
         if self._compared and not before:
             self.show_panel("Gradient flow")
+
+    def _show_output(self) -> None:
+        """That panel comes and goes with the models that write."""
+        current = self.session.shelf.current
+        writes = current is not None and current.model.settings.task in ("lm", "seq2seq")
+        if writes != self._writes:
+            self._writes = writes
+            self.docks["Output"].setVisible(writes)
 
     def _show_run(self) -> None:
         entry = self.session.training.entry

@@ -42,7 +42,12 @@ class MapPanel(QWidget):
 
     def _show(self) -> None:
         sample, projection, focus = self._atlas.sample.value, self._atlas.projection.value, self._session.focus
-        self._hint.setText(_HINT if projection else self._atlas.projection.problem or "Placing the phrases…")
+        waiting = (
+            "Placing the phrases…" if focus.main.sentiment_weights else "Choose a sentiment model to map its phrases."
+        )
+        self._hint.setText(_HINT if projection else self._atlas.projection.problem or waiting)
+        if self.plot:
+            self.plot.setVisible(focus.main.sentiment_weights is not None)
         if not (sample and projection):
             return
         from .plots.phrase_map import MapFigures, MapPlot

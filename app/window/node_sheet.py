@@ -7,7 +7,8 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from ...engine.analysis.states import Term, Vector
+from ...engine.analysis.states import NodeStates, Term, Vector
+from ...engine.sequences.inspection import SequenceInspection
 from ...engine.treebank.scales import class_names, class_signs
 from ..drawing.marks import draw_node, sized_font
 from ..drawing.palette import class_colour, ramp_table
@@ -18,6 +19,7 @@ from .widgets import tooltip
 _MARGIN = 8
 _BAR_ROW = 18
 _MOST_CLASSES = 11
+_LIKELIEST = {"lm": "Likeliest next tokens", "tag": "Likeliest tags", "seq2seq": "Likeliest outputs"}
 _LEFT, _RIGHT = (
     Qt.AlignmentFlag.AlignVCenter | side for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
 )
@@ -44,23 +46,13 @@ class NodeSheet(QWidget):
         self._y, self.strips = 2.0, []
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(self._appearance.theme.paper))
-            if reading is None or reading.states is None:
+            if reading is None or not (reading.states or reading.steps):
                 self._line(painter, "Node states appear once the model is ready.", faint=True)
                 return
-            shape, states, node = reading.shape, reading.states, reading.selected
-            if (shares := states.probabilities_at(node)) is not None:
-                self._probabilities(
-                    painter, shares, shape.labels[node] if len(shares) == self._focus.gold_classes else -1
-                )
-            _, activation, gradient = states.vector(node)
-            self._heading(painter, "Node vector", "norm")
-            self._strip(painter, "activation", activation, 14, 1.0)
-            self._strip(painter, "gradient", gradient, 14, None)
-            self._heading(painter, "Inside the cell", "value · gradient")
-            for term in states.terms(node):
-                self._term(painter, term)
-            if (shares := states.slice_shares(node)) is not None:
-                self._shares(painter, shares)
+            if reading.steps:
+                self._likeliest(painter, reading.steps, reading.steps.chain.output_at(reading.selected))
+            if reading.states:
+                self._node(painter, reading.states, reading.selected, reading.shape.labels[reading.selected])
         self.setMinimumHeight(int(self._y) + _MARGIN)
 
     def event(self, event: QEvent) -> bool:
@@ -73,6 +65,41 @@ class NodeSheet(QWidget):
             QToolTip.showText(event.globalPos(), text, self)
             return True
         return super().event(event)
+
+    def _node(self, painter: QPainter, states: NodeStates, node: int, gold: int) -> None:
+        if (shares := states.probabilities_at(node)) is not None:
+            self._probabilities(painter, shares, gold if len(shares) == self._focus.gold_classes else -1)
+        _, activation, gradient = states.vector(node)
+        self._heading(painter, "Node vector", "norm")
+        self._strip(painter, "activation", activation, 14, 1.0)
+        self._strip(painter, "gradient", gradient, 14, None)
+        self._heading(painter, "Inside the cell", "value · gradient")
+        for term in states.terms(node):
+            self._term(painter, term)
+        if (shares := states.slice_shares(node)) is not None:
+            self._shares(painter, shares)
+
+    def _likeliest(self, painter: QPainter, steps: SequenceInspection, output: int) -> None:
+        theme, written = self._appearance.theme, steps.written[output]
+        self._line(painter, _LIKELIEST[steps.model.settings.task], bold=True)
+        for text, chance in steps.likeliest(output):
+            box = self._take(_BAR_ROW)
+            self._bar(
+                painter, box, text, chance, theme.accent if steps.known and text == written else theme.rule, indent=0
+            )
+        if steps.known:
+            self._line(painter, f"“{written[:24]}”", f"surprisal {steps.surprisals[output]:.1f} bits")
+
+    def _bar(self, painter: QPainter, box: QRectF, name: str, share: float, colour: int, indent: int) -> QRectF:
+        """Returns the track that the bar runs along."""
+        track = box.adjusted(104, 3, -34, -3)
+        painter.fillRect(track.adjusted(0, 0, -track.width() * (1 - np.nan_to_num(share)), 0), QColor(colour))
+        painter.setFont(sized_font(11))
+        painter.setPen(QColor(self._appearance.theme.ink))
+        name = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, 102 - indent)
+        painter.drawText(box.adjusted(indent, 0, 0, 0), _LEFT, name)
+        painter.drawText(box, _RIGHT, f"{share:.0%}")
+        return track
 
     def _take(self, height: float) -> QRectF:
         box = QRectF(_MARGIN, self._y, self.width() - 2 * _MARGIN, height)
@@ -100,14 +127,7 @@ class NodeSheet(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             draw_node(painter, QPointF(box.left() + 7, box.center().y()), 7, colour, class_signs(classes)[label], theme)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-            track = box.adjusted(104, 3, -34, -3)
-            painter.fillRect(
-                track.adjusted(0, 0, -track.width() * (1 - np.nan_to_num(shares[label])), 0), QColor(colour)
-            )
-            painter.setFont(sized_font(11))
-            painter.setPen(QColor(theme.ink))
-            painter.drawText(box.adjusted(20, 0, 0, 0), _LEFT, class_names(classes)[label])
-            painter.drawText(box, _RIGHT, f"{shares[label]:.0%}")
+            track = self._bar(painter, box, class_names(classes)[label], shares[label], colour, indent=20)
             if label == gold:
                 painter.setPen(QColor(theme.accent))
                 painter.drawText(track.adjusted(0, -3, -2, 3), _RIGHT, "gold")

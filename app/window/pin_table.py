@@ -15,8 +15,7 @@ from PySide6.QtWidgets import (
 from ...engine.analysis.states import Vector
 from ...engine.models.predictions import sentiment_of
 from ...engine.treebank.scales import class_names
-from ..drawing.marks import signed
-from ..drawing.palette import class_colour
+from ..drawing.palette import class_colour, signed
 from ..state.focus import Draft
 from ..state.session import Session
 from .appearance import Appearance

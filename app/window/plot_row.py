@@ -5,12 +5,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from .appearance import Appearance
-from .widgets import plain_label, row, ticker
+from .widgets import centred_hint, row, ticker
 
 if TYPE_CHECKING:
     from .plots.plot import Plot
@@ -30,8 +29,7 @@ class PlotRow(QWidget):
         self._family, self.figures, self._appearance = family, figures, appearance
         self.plots: list[Plot] = []
         self._turn = self._turns_since_change = 0
-        self._hint = plain_label(hint, faint=True)
-        self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._hint = centred_hint(hint)
         self._row = row(self._hint)
         self.setLayout(self._row)
         self._timer = ticker(self, _TURN_MS, self._draw_next)

@@ -114,6 +114,8 @@ class SearchPanel(QWidget):
             nodes, accuracy = results.matches
             scored = f" · {accuracy} right, of {accuracy.total:,} with a label" * bool(accuracy.total)
             self.count.setText(f"{len(nodes):,} found{scored}" + " · by polarity" * bool(results.study.mapping))
+        elif analysis.of_sequences:
+            self.count.setText("Choose a sentiment model to search its phrases.")
         else:
             self.count.setText(analysis.results.problem or "Searching…" if analysis.study.value else self.bar.hindrance)
         if results is not self._results:

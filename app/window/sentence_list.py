@@ -21,6 +21,7 @@ from ...engine.treebank.scales import class_names, class_signs
 from ..drawing.colouring import NO_COLOUR
 from ..drawing.marks import draw_node
 from ..drawing.palette import class_colour
+from ..state.corpus import Corpus
 from ..state.sentences import VIEWS, Sentences
 from ..state.session import Session
 from .appearance import Appearance
@@ -36,11 +37,20 @@ _TOP = QModelIndex()
 
 def _marks(sentences: Sentences, tree: int) -> dict[str, tuple[int, int]]:
     """(label, classes) for each mark beside a sentence."""
+    if sentences.corpus.examples:
+        return {}
     marks = {"gold": (int(sentences.corpus.gold(tree)), sentences.corpus.treebank.classes)}
     models = (
         {"left": sentences.main, "right": sentences.other} if sentences.other.model else {"predicted": sentences.main}
     )
     return marks | {name: (int(model.labels[tree]), model.classes) for name, model in models.items()}
+
+
+def _text(corpus: Corpus, tree: int) -> str:
+    text, examples = corpus.texts[tree], corpus.examples
+    if examples and examples.task == "seq2seq":
+        text += " → " + ("" if examples.level == "char" else " ").join(corpus.answers[text])
+    return text[:_MOST_CHARACTERS]
 
 
 class _Rows(QAbstractListModel):
@@ -55,7 +65,7 @@ class _Rows(QAbstractListModel):
         if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
             return None
         tree, corpus = int(self._sentences.rows[index.row()]), self._sentences.corpus
-        text = corpus.texts[tree][:_MOST_CHARACTERS]
+        text = _text(corpus, tree)
         if role == Qt.ItemDataRole.DisplayRole:
             return text
         marks = _marks(self._sentences, tree).items()
@@ -80,7 +90,7 @@ class _RowPainter(QStyledItemDelegate):
             painter.fillRect(box, QColor(theme.paper))
             painter.fillRect(box, tint)
         painter.setPen(QColor(theme.ink))
-        text = self._sentences.corpus.texts[tree][:_MOST_CHARACTERS]
+        text = _text(self._sentences.corpus, tree)
         text = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, box.width() - indent - 3)
         painter.drawText(box.adjusted(indent, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -180,6 +190,7 @@ class SentenceList(QWidget):
         splits = sentences.corpus.treebank.splits
         offer(self.split, {"": "all", **{name: name for name in splits}}, sentences.split)
         offer(self.view, VIEWS, sentences.view)
+        self.view.setVisible(not sentences.corpus.examples)
         self.split.setVisible(bool(splits))
         self._show_count()
 
@@ -192,7 +203,11 @@ class SentenceList(QWidget):
         if sentences.share_read < 1:
             self.count.setText(f"{amount} · reading, {sentences.share_read:.0%}")
         elif found:
-            self.count.setText(f"{amount} · marks: {', '.join(_marks(sentences, 0))}")
+            self.count.setText(
+                f"{amount} listed"
+                if sentences.corpus.examples
+                else f"{amount} · marks: {', '.join(_marks(sentences, 0))}"
+            )
         else:
             none_labelled = sentences.view == "mine" and not sentences.corpus.book.mine
             self.count.setText("Press Label to start labelling." if none_labelled else "No sentence matches.")

@@ -23,7 +23,7 @@ class StudyBar(QWidget):
     @property
     def hindrance(self) -> str:
         """Why there is no study yet."""
-        study = self._analysis.study
+        study = self._analysis.scores if self._analysis.of_sequences else self._analysis.study
         if study.problem and self._analysis.scales_differ and not self._analysis.by_polarity:
             return "The model and the data have different classes. Tick “By polarity” to compare them by that alone."
         return study.problem or f"Reading the sentences, {study.share:.0%}… Closing this panel stops it."

@@ -8,8 +8,8 @@ from PySide6.QtGui import QColor, QIcon, QPixmap
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from ...engine import edits
-from ..drawing.marks import signed, sized_font
-from ..drawing.palette import class_colour
+from ..drawing.marks import sized_font
+from ..drawing.palette import class_colour, signed
 from ..state.session import Session
 from .appearance import Appearance
 from .widgets import column, plain_label, ticker, tooltip
@@ -41,8 +41,9 @@ class SwapPanel(QWidget):
 
     def _show(self) -> None:
         explainer, editor, tree = self._explainer, self._session.editor, self._session.focus.tree
-        swaps, neighbours, model = explainer.swaps, explainer.neighbours, self._session.focus.active.model
-        indexing = explainer.wanted and not (explainer.index.value or explainer.index.problem)
+        swaps, neighbours, model = explainer.swaps, explainer.neighbours, self._session.focus.active.sentiment_weights
+        self.setEnabled(model is not None)
+        indexing = explainer.wanted and model is not None and not (explainer.index.value or explainer.index.problem)
         (self._timer.start if indexing else self._timer.stop)()
         shown = (id(swaps.value), swaps.problem, id(neighbours.value), indexing and explainer.index.share, tree)
         if not (explainer.wanted and tree and model) or shown == self._shown:

@@ -6,10 +6,9 @@ from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from ...engine.analysis.chains import Chain
 from ...engine.treebank.scales import class_names
-from ..drawing.colouring import colour_nodes
 from ..drawing.geometry import Outline, Shape
 from ..drawing.marks import LEGEND_ROW, draw_legend
-from ..drawing.tree_picture import TreePicture, outline_of
+from ..drawing.tree_picture import TreePicture, colour_nodes, outline_of
 from ..state.events import Event
 from ..state.lens import Lens
 from ..state.session import Session
@@ -93,6 +92,8 @@ class TreeView(QWidget):
     def describe(self, node: int) -> str:
         if (reading := self._focus.reading(self.lens)) is None:
             return ""
+        if steps := reading.steps:
+            return "\n".join(f"{text}: {chance:.1%}" for text, chance in steps.likeliest(steps.chain.output_at(node)))
         lines = [reading.shape.short_phrase(node, 60)]
         if reading.states and (shares := reading.states.probabilities_at(node)) is not None:
             lines.append(f"Predicted: {class_names(len(shares))[int(shares.argmax())]}, {shares.max():.0%}")
@@ -189,7 +190,7 @@ class TreeView(QWidget):
 
     def _redraw(self) -> None:
         """A new tree waits a moment for its predictions, or it would flash in gold colours at every keystroke."""
-        if self.lens.model and not (self.lens.inspection or self.lens.problem):
+        if self.lens.model and not (self.lens.found or self.lens.problem):
             if not self._patience.isActive():
                 self._patience.start()
         else:

@@ -4,9 +4,11 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QToolButton, QWidget
 
+from ...engine.sequences.inspection import SequenceInspection
 from ...engine.text.sentences import MOST_CHARACTERS
 from ...engine.treebank.scales import class_names
-from ..drawing.marks import signed, sized_font
+from ..drawing.marks import sized_font
+from ..drawing.palette import signed
 from ..state.editor import Editor, Place
 from ..state.session import Session
 from .widgets import column, plain_label, row, tooltip
@@ -94,6 +96,8 @@ class SentenceBar(QWidget):
         text = "Type here, or double-click a node to change it."
         if editor.problem:
             text = f"Not done: {editor.problem}."
+        elif steps := self._session.focus.active.steps:
+            text = _outcome(steps) or text
         elif inspection is None:
             return
         elif change := inspection.change:
@@ -104,3 +108,14 @@ class SentenceBar(QWidget):
         if text != self.remark.text():
             self.remark.setText(text)
             self.remark.setToolTip(tooltip(text))
+
+
+def _outcome(steps: SequenceInspection) -> str:
+    task, bits = steps.model.settings.task, float(steps.surprisals.sum())
+    if task == "lm":
+        perplexity = 2 ** (bits / len(steps.targets))
+        return f"{bits:.1f} bits in all, a perplexity of {perplexity:,.1f}. Change a word to see them move."
+    if task == "seq2seq":
+        whose = "The decoder is given the right answer" if steps.known else "The model’s answer"
+        return f"{whose}: “{steps.model.text_of(steps.targets[:-1])}”, with a probability of {2**-bits:.1%}."
+    return ""

@@ -26,6 +26,12 @@ def plain_label(text: str = "", faint: bool = False, wrap: bool = False) -> QLab
     return label
 
 
+def centred_hint(text: str) -> QLabel:
+    label = plain_label(text, faint=True, wrap=True)
+    label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    return label
+
+
 def outlined(widget: Ticked) -> Ticked:
     """Fusion outlines a tick box darker than its window, which in the dark theme hides an empty one."""
     widget.setStyleSheet("::indicator:unchecked { border: 1px solid #8a93a0; border-radius: 2px }")

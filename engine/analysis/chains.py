@@ -35,6 +35,10 @@ class Chain(Phrases):
         return len(self) - len(self.tokens)
 
     @cached_property
+    def shown(self) -> tuple[int, ...]:
+        return tuple(range(len(self)))
+
+    @cached_property
     def labels(self) -> tuple[int, ...]:
         return (UNLABELLED,) * self.root + (self.gold,)
 
@@ -46,7 +50,9 @@ class Chain(Phrases):
 
     @cached_property
     def parents(self) -> tuple[int, ...]:
-        """The next step of each node's lane."""
+        return self._next_steps()
+
+    def _next_steps(self) -> tuple[int, ...]:
         parents, words = [NO_NODE] * len(self), len(self.tokens)
         for row, lane in enumerate(self.lanes):
             for word in range(1, words) if lane.backward else range(words - 1):

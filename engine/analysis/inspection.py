@@ -10,7 +10,7 @@ from ...kernels.executor import Executor, Trace
 from ...kernels.graph import Floats, Graph, Ints
 from ..errors import InputError
 from ..models.architecture import Lesson
-from ..models.model import Model
+from ..models.model import Model, for_sentiment
 from ..models.predictions import Prediction
 from ..text.sentences import as_treebank
 from ..treebank.trees import UNLABELLED, Tree, Treebank
@@ -76,6 +76,7 @@ class Question(NamedTuple):
     loss: LossChoice = _ALL_NODES
     chain: bool = False  # whether to inspect a recurrent model's steps through the whole sentence too
     before: Tree | None = None  # what the tree was until an edit, to compare it with
+    answer: tuple[str, ...] | None = None  # for a sequence model: the right tags, or the right output
 
 
 def inspect(
@@ -88,6 +89,7 @@ def inspect(
     device: str = "cpu",
 ) -> Inspection:
     """The arguments after `model` are a `Question`'s. Text is parsed."""
+    for_sentiment(model)
     trees = as_treebank([tree] if before is None else [tree, before], model.classes)
     model = model.suited_to(trees)
     with model.open(device, threads=1) as executor:
@@ -96,7 +98,7 @@ def inspect(
 
 def answer(executor: Executor, model: Model, question: Question) -> Inspection:
     """Uses the executor's weights, which in a training run are newer than the model's."""
-    tree, loss, chain, before = question
+    tree, loss, chain, before, _ = question
     [inspection] = _inspect(executor, model, Treebank.of(tree), loss)
     if chain:
         inspection.chain = inspect_chain(executor, model, tree, loss.targets(tree)[-1])

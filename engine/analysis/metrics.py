@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..models.model import Model
+from ..models.model import Model, for_sentiment
 from ..models.predictions import Predictions
 from ..progress import Progress, unheard
 from ..treebank.mapping import ScaleMap, scale_map
@@ -40,11 +40,26 @@ class Scores(NamedTuple):
     binary_all: Accuracy
     binary_root: Accuracy
 
+    @property
+    def merit(self) -> tuple[float, ...]:
+        """Roots alone are too few to choose an epoch by, and all nodes alone are mostly words."""
+        return ((self.all.percent or 0) * 3 + (self.root.percent or 0),)
+
+    @property
+    def curves(self) -> dict[str, float | None]:
+        return {"all": self.all.percent, "root": self.root.percent}
+
+    @property
+    def summary(self) -> str:
+        return f"{self.all} all nodes, {self.root} root" * bool(self.all.total)
+
 
 def evaluate(
     model: Model, trees: Iterable[Tree], mapping: str | None = None, *, device: str = "auto", threads: int | None = None
 ) -> Scores:
-    return score(comparable(model, Treebank.of(trees, model.classes), mapping, device=device, threads=threads))
+    return score(
+        comparable(for_sentiment(model), Treebank.of(trees, model.classes), mapping, device=device, threads=threads)
+    )
 
 
 def comparable(

@@ -29,6 +29,10 @@ class NodeStates:
     def __init__(self, graph: Graph, trace: Trace, rows: Ints) -> None:
         self._graph, self._trace, self._rows = graph, trace, rows
 
+    def probabilities_at(self, node: int) -> Floats | None:
+        """Of the sentiment classes, if the node has them."""
+        return None
+
     def vector(self, node: int) -> Term:
         return Term("vector", *self._trace.read(self._stage(self._rows[node]).state[0], self._rows[node]))
 

@@ -67,6 +67,6 @@ def word_vector(ops: Ops, settings: Settings, words: int) -> Value:
     return ops.dropout(ops.lookup(WORD_TABLE, words, settings.embed).named("word vector"), settings.dropout)
 
 
-def classify(ops: Ops, settings: Settings, width: int, classes: int) -> Value:
-    vector = ops.dropout(ops.gather(0, width), settings.cell_dropout)
+def classify(ops: Ops, settings: Settings, width: int, classes: int, dropout: float | None = None) -> Value:
+    vector = ops.dropout(ops.gather(0, width), settings.cell_dropout if dropout is None else dropout)
     return ops.softmax_loss(ops.affine(vector, classes, CLASSIFIER, CLASSIFIER_BIAS))

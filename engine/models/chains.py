@@ -4,8 +4,8 @@ A lane is one layer in one direction. It has two stages: one that multiplies its
 first layer only once for each word, and one that takes the steps.
 """
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -27,19 +27,21 @@ _GATED_DEFAULTS = {"dropout": 0.4, "cell_dropout": 0.12, "gain": 0.3, "root_weig
 class Lane(NamedTuple):
     layer: int
     backward: bool
+    after_encoder: bool = False
 
     @property
     def title(self) -> str:
-        return f"layer {self.layer + 1} {'←' if self.backward else '→'}"
+        return f"{'decoder' if self.after_encoder else 'layer'} {self.layer + 1} {'←' if self.backward else '→'}"
 
     @property
     def suffix(self) -> str:
         """Ends the names of its parameters."""
-        return f".{self.layer + 1}{'r' if self.backward else ''}"
+        return f".{self.layer + 1}{'r' * self.backward}{'d' * self.after_encoder}"
 
 
-def lanes(settings: Settings) -> list[Lane]:
-    return [Lane(layer, bool(way)) for layer in range(settings.layers) for way in range(1 + settings.bidirectional)]
+def lanes(settings: Settings, after_encoder: bool = False) -> list[Lane]:
+    ways = (False, True) if settings.bidirectional and not after_encoder else (False,)
+    return [Lane(layer, way, after_encoder) for layer in range(settings.layers) for way in ways]
 
 
 class Step:
@@ -96,6 +98,11 @@ class Reading(NamedTuple):
     words: Ints  # the word that each row reads
     last: Ints  # for each span, the row that finishes it
 
+    @property
+    def by_word(self) -> Ints:
+        """The rows in the order of the words, where each is read once."""
+        return self.rows[np.argsort(self.words, kind="stable")]
+
 
 class _Steps:
     """The rows that read the spans in one direction."""
@@ -128,8 +135,12 @@ class RecurrentNetwork(Architecture):
     defaults: Mapping[str, Any] = field(default_factory=lambda: _GATED_DEFAULTS)
     pretrained_defaults: Mapping[str, Any] = field(default_factory=lambda: {"word_rate": 0.3})
 
-    def lane_cells(self, settings: Settings) -> dict[str, Cell]:
+    def state_parts(self, settings: Settings) -> int:
+        return len(Program.record(self.lane_cells(settings)).stages[1].state)
+
+    def lane_cells(self, settings: Settings, after_encoder: bool = False) -> dict[str, Cell]:
         """The stages that read a sequence of vectors of the size `settings.embed`."""
+        settings = replace(settings, bidirectional=False) if after_encoder else settings
 
         def inputs(lane: Lane, ops: Ops) -> tuple[Value, ...]:
             x = (
@@ -144,7 +155,7 @@ class RecurrentNetwork(Architecture):
             return self.step(ops, Step(ops, settings, lane, self.gates))
 
         cells: dict[str, Cell] = {}
-        for lane in lanes(settings):
+        for lane in lanes(settings, after_encoder):
             cells |= {f"inputs of {lane.title}": partial(inputs, lane), lane.title: partial(steps, lane)}
         return cells
 
@@ -175,25 +186,45 @@ def both_ways(ops: Ops, settings: Settings) -> Value:
     return ops.concat(forward, ops.gather(1, settings.dim)) if settings.bidirectional else forward
 
 
-def add_lanes(builder: GraphBuilder, settings: Settings, spans: Spans, words: Ints, apart: bool) -> list[Reading]:
-    """Adds the rows for `lane_cells`, which read the rows `words`, and returns the top layer in each direction."""
+def add_lanes(
+    builder: GraphBuilder,
+    settings: Settings,
+    spans: Spans,
+    words: Ints,
+    apart: bool,
+    initial: Sequence[Ints] | None = None,
+    after_encoder: bool = False,
+) -> dict[Lane, Reading]:
+    """Adds the rows for `lane_cells`, which read the rows `words`.
+
+    `initial` has, for each layer, a row for each span to take its first state from in place of zeros.
+    """
     # Above a bidirectional layer, every step depends on where its span ends.
-    shared = not apart and not (settings.bidirectional and settings.layers > 1)
-    ways = [_Steps(spans, bool(way), shared) for way in range(1 + settings.bidirectional)]
-    rows: dict[Lane, Ints] = {}
-    for lane in lanes(settings):
+    shared, own_lanes = (
+        not apart and not (settings.bidirectional and settings.layers > 1),
+        lanes(settings, after_encoder),
+    )
+    ways = [_Steps(spans, lane.backward, shared) for lane in own_lanes if lane.layer == 0]
+    readings: dict[Lane, Reading] = {}
+    for lane in own_lanes:
         steps = ways[lane.backward]
         if lane.layer == 0:
             inputs = builder.add(spans.word_starts, words)[steps.word]
         else:
-            below = (rows[Lane(lane.layer - 1, bool(way))] for way in range(len(ways)))
+            below = (one.rows for other, one in readings.items() if other.layer == lane.layer - 1)
             inputs = builder.add(
                 steps.starts, *(own if way == lane.backward else own[steps.mirrored] for way, own in enumerate(below))
             )
-        previous = np.where(steps.level > 0, builder.rows + steps.rows - 1, NOWHERE)
-        rows[lane] = builder.add(steps.starts, previous, inputs, level=steps.level)
-    top = [rows[Lane(settings.layers - 1, bool(way))] for way in range(len(ways))]
-    return [Reading(own, steps.word, own[steps.last]) for own, steps in zip(top, ways, strict=True)]
+        previous = builder.rows + steps.rows - 1
+        previous[steps.level == 0] = NOWHERE if initial is None else initial[lane.layer]
+        rows = builder.add(steps.starts, previous, inputs, level=steps.level)
+        readings[lane] = Reading(rows, steps.word, rows[steps.last])
+    return readings
+
+
+def top_layer(readings: Mapping[Lane, Reading]) -> list[Reading]:
+    """Forward, and then backward if there is one."""
+    return [reading for lane, reading in readings.items() if lane.layer == max(readings).layer]
 
 
 def span_graph(settings: Settings, spans: Spans, symbols: Ints, lesson: Lesson) -> Graph:
@@ -202,7 +233,7 @@ def span_graph(settings: Settings, spans: Spans, symbols: Ints, lesson: Lesson) 
     builder = GraphBuilder()
     words = builder.add(spans.word_starts, symbol=symbols, forget=lesson.forget)
     readings = add_lanes(builder, settings, spans, words, lesson.apart)
-    phrases = builder.add(spans.starts, *(reading.last for reading in readings))
+    phrases = builder.add(spans.starts, *(reading.last for reading in top_layer(readings)))
     builder.add(spans.starts, phrases, symbol=lesson.targets, weight=lesson.weights)
     return builder.build()
 

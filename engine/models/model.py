@@ -1,24 +1,19 @@
-"""A network with its words and weights. It never changes, so threads may share it."""
+"""A sentiment model, which classifies every node of a tree."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from ...kernels.devices import open_loaded
-from ...kernels.executor import Executor
 from ...kernels.graph import Floats, Graph, Ints
-from ...kernels.program import Program, Value
+from ...kernels.program import Program
 from ..errors import InputError
 from ..progress import Progress, unheard
 from ..text.sentences import Sentences, as_treebank
 from ..treebank.trees import Tree, Treebank
-from .architecture import CLASSIFIER, CLASSIFIER_BIAS, WORD_TABLE, Architecture, Lesson
-from .architectures import architecture_named
+from .architecture import CLASSIFIER, CLASSIFIER_BIAS, WORD_TABLE, Lesson
+from .network import Network
 from .predictions import Predictions, softmax
-from .record import RunRecord
-from .settings import Settings, check_setting
 from .spelling import Spelling
 from .vocabulary import UNKNOWN, Vocabulary, count_words
 
@@ -27,36 +22,8 @@ _NODES_AT_ONCE = 100_000  # a recurrent network's graph has many rows for each
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Model:
-    settings: Settings
-    vocabulary: Vocabulary
-    classes: int
-    weights: Mapping[str, Floats]
-    data_hash: str  # the fingerprint of the trees it was trained on
-    vectors: str = ""  # where its word vectors began, if they were pretrained
-    record: RunRecord = field(default_factory=RunRecord)
+class Model(Network):
     spelling: Spelling | None = None  # gives vectors to words outside the vocabulary
-
-    def __post_init__(self) -> None:
-        for tensor in self.weights.values():
-            tensor.flags.writeable = False
-
-    def __repr__(self) -> str:
-        return f"<{self.description}>"
-
-    @property
-    def description(self) -> str:
-        size = f"{self.settings.dim} units, {len(self.vocabulary):,} words, {self.classes} classes"
-        return f"{self.title}: {size}" + (f", word vectors from {self.vectors}" if self.vectors else "")
-
-    @property
-    def title(self) -> str:
-        layers = f"{self.settings.layers}-layer " if self.settings.layers > 1 else ""
-        return f"{layers}{'Bi' if self.settings.bidirectional else ''}{self.architecture.title}"
-
-    @property
-    def architecture(self) -> Architecture:
-        return architecture_named(self.settings.arch)
 
     @cached_property
     def program(self) -> Program:
@@ -107,15 +74,6 @@ class Model:
     def graph(self, trees: Treebank, lesson: Lesson = _NO_LESSON) -> Graph:
         return self.architecture.graph(self.settings, trees, self.vocabulary.encode(trees), lesson)
 
-    def open(self, device: str = "auto", threads: int | None = None, output: Value | None = None) -> Executor:
-        """An executor loaded with these weights, for the calling thread to use and close.
-
-        `output` is a value of the classifier's stage to yield in place of the probabilities.
-        """
-        if threads is not None:
-            check_setting("threads", threads)
-        return open_loaded(self.program.yielding(output) if output else self.program, self.weights, device, threads)
-
     def check_scale(self, trees: Treebank) -> None:
         """Label 1 is negative among five classes, neutral among three and positive among two."""
         if trees.classes != self.classes or trees.labels.max(initial=0) >= self.classes:
@@ -142,3 +100,9 @@ class Model:
                 graph, wanted = model.root_graph(part) if roots else (model.graph(part), slice(None))
                 outputs.append(executor.infer(graph)[wanted])
         return outputs[0] if len(outputs) == 1 else np.concatenate(outputs)
+
+
+def for_sentiment(model: Network) -> Model:
+    if not isinstance(model, Model):
+        raise model.wrong_task("sentiment")
+    return model

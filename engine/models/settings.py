@@ -7,6 +7,8 @@ from typing import Any
 from ...kernels.devices import MAX_THREADS
 from ..errors import InputError
 
+TASKS = {"sentiment": "sentiment", "lm": "language modelling", "tag": "tagging", "seq2seq": "encoding and decoding"}
+LEVELS = ("word", "char")
 OPTIMIZERS = ("adagrad", "sgd", "adam")
 
 
@@ -19,6 +21,10 @@ class Settings:
     """Complete and checked. `architectures.settings_for` fills in an architecture's defaults."""
 
     arch: str
+    task: str = _setting("Task", "what the network learns to do", choices=tuple(TASKS))
+    level: str = _setting("Read by", "whether a token is a word or a character", choices=LEVELS)
+    order: int = _setting("Order", "the n of an n-gram model; 0 for the best on dev", 0, 12)
+    discount: float = _setting("Discount", "Kneser-Ney's one discount; 0 to estimate three", 0, 1)
     dim: int = _setting("Vector size", "units in each node's vector", 1, 1024)
     embed: int = _setting("Word vector size", "units in each word's vector", 1, 4096)
     layers: int = _setting("Layers", "recurrent layers, each reading the one below", 1, 4)
@@ -26,8 +32,9 @@ class Settings:
     activation: str = _setting("Activation", "the simple RNN's nonlinearity", choices=("tanh", "sigmoid", "relu"))
     init: str = _setting("Recurrent weights", "how the simple RNN's begin", choices=("random", "identity"))
     gain: float = _setting("Gain", "scales the first recurrent weights: below 1 gradients vanish sooner", 0, 100)
-    epochs: int = _setting("Epochs", "passes over the training trees", 1, 1_000_000)
-    batch: int = _setting("Batch", "trees for each step", 1, 1_000_000)
+    window: int = _setting("Window", "tokens of running text that a gradient goes back through", 1, 1000)
+    epochs: int = _setting("Epochs", "passes over the training data", 1, 1_000_000)
+    batch: int = _setting("Batch", "examples for each step", 1, 1_000_000)
     optimizer: str = _setting("Optimiser", "how gradients become steps", choices=OPTIMIZERS)
     learning_rate: float = _setting("Learning rate", "the size of a step", 0, 1e30)
     word_rate: float = _setting("Word rate", "times the learning rate, for word vectors; 0 keeps them fixed", 0, 1000)
@@ -44,10 +51,11 @@ class Settings:
             check_setting(setting.name, getattr(self, setting.name))
 
 
-# Settings that only some architectures have, with the values they keep in the others.
+# Settings that only some architectures or tasks have, with the values they keep in the others.
 OPTIONAL: dict[str, Any] = {"layers": 1, "bidirectional": False, "activation": "tanh", "init": "random", "gain": 1.0}
+OPTIONAL |= {"level": "word", "order": 0, "discount": 0.0, "window": 50}
 # Settings that fix what the weights mean, so training a model further cannot change them.
-STRUCTURAL = ("arch", "dim", "embed", "layers", "bidirectional", "activation")
+STRUCTURAL = ("arch", "task", "level", "dim", "embed", "layers", "bidirectional", "activation")
 
 
 def adjustable() -> tuple[Field[Any], ...]:

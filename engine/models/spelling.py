@@ -9,7 +9,7 @@ from ...kernels.graph import Floats, Graph, GraphBuilder, starts_of
 from ...kernels.program import Ops, Program, Value
 from .architectures import settings_for
 from .cells.lstm import LSTM
-from .chains import Spans, add_lanes, both_ways
+from .chains import Spans, add_lanes, both_ways, top_layer
 
 TARGETS = "targets"
 READER = settings_for("lstm", dim=64, embed=32, bidirectional=True, cell_dropout=0.35)
@@ -37,7 +37,7 @@ def spelling_graph(alphabet: str, words: Sequence[str]) -> Graph:
         spans.word_starts, symbol=[1 + alphabet.find(letter) for letter in "".join(spelled)], forget=0.01
     )
     readings = add_lanes(builder, READER, spans, letters, apart=True)
-    builder.add(spans.starts, *(reading.last for reading in readings), symbol=spans.starts[:-1])
+    builder.add(spans.starts, *(reading.last for reading in top_layer(readings)), symbol=spans.starts[:-1])
     return builder.build()
 
 

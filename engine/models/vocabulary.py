@@ -1,7 +1,7 @@
-"""The words a model has vectors for. Letter case is ignored."""
+"""The words a model has vectors for. Letter case is ignored unless it is `cased`."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -20,18 +20,19 @@ def count_words(trees: Treebank) -> Counter[str]:
 
 
 class Vocabulary:
-    def __init__(self, words: Iterable[str] = (_UNKNOWN_WORD,)) -> None:
+    def __init__(self, words: Iterable[str] = (_UNKNOWN_WORD,), cased: bool = False) -> None:
         self.words = tuple(words)
         self._rows = {word: row for row, word in enumerate(self.words)}
+        self._fold: Callable[[str], str] = str if cased else str.lower
 
     def __len__(self) -> int:
         return len(self.words)
 
     def __contains__(self, token: str) -> bool:
-        return token.lower() in self._rows
+        return self._fold(token) in self._rows
 
     def row(self, token: str) -> int:
-        return self._rows.get(token.lower(), UNKNOWN)
+        return self._rows.get(self._fold(token), UNKNOWN)
 
     def grown(self, trees: Treebank) -> "Vocabulary":
         """This with the trees' new words added, commonest first so that the busiest rows lie together."""
@@ -41,7 +42,12 @@ class Vocabulary:
 
     def encode(self, trees: Treebank) -> Ints:
         """The row for each node's word; UNKNOWN for nodes that are not words."""
-        used, _ = trees.words_used()
-        rows, lexicon, known = np.zeros(len(trees.lexicon) + 1, np.int32), trees.lexicon, self._rows
-        rows[used] = [known.get(lexicon[place].lower(), UNKNOWN) for place in used.tolist()]
-        return rows.take(trees.words)
+        return self.rows_of(trees.lexicon, trees.words)
+
+    def rows_of(self, lexicon: Sequence[str], places: Ints) -> Ints:
+        """For these places in a lexicon, of which −1 is UNKNOWN. Only the words that are used are looked up."""
+        rows, known, fold = np.zeros(len(lexicon) + 1, np.int32), self._rows, self._fold
+        rows[places] = 1
+        used = np.flatnonzero(rows[:-1])
+        rows[used], rows[-1] = [known.get(fold(lexicon[place]), UNKNOWN) for place in used.tolist()], UNKNOWN
+        return rows.take(places)

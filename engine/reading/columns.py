@@ -52,19 +52,19 @@ def choose_columns(table: Table, options: ReadOptions) -> Columns:
         [cell for row in table.rows[:_ROWS_TO_JUDGE_BY] if (cell := row.cells[place].strip())]
         for place in range(len(table.columns))
     ]
-    text = _given(table, options.text_column) if options.text_column else _text(table, samples)
+    text = column_given(table, options.text_column) if options.text_column else _text(table, samples)
     label = None
     if options.label_column is None:
         label = _label(table, samples, text)
     elif options.label_column != NO_COLUMN:
-        label = _given(table, options.label_column)
+        label = column_given(table, options.label_column)
     if label == text:
         raise InputError("the text and the labels cannot be one column")
     splits = [place for place in _named(table, ("split|set|partition|subset",)) if samples[place]]
     return Columns(text, label, next((one for one in splits if samples[one][0].casefold() in SPLIT_WORDS), None))
 
 
-def _given(table: Table, wanted: str) -> int:
+def column_given(table: Table, wanted: str) -> int:
     names = [name.casefold() for name in table.columns]
     if names.count(wanted.strip().casefold()) == 1:
         return names.index(wanted.strip().casefold())

@@ -10,6 +10,7 @@ from pathlib import Path, PurePath
 
 from ..decoding import Decoder, check_size, read_text
 from ..errors import InputError
+from ..sequences.generated import EXERCISES
 from ..storage import PathLike
 from ..treebank.bracketed import Part
 from ..treebank.download import treebank_path
@@ -22,7 +23,10 @@ SPLIT_WORDS = {name: name for name in SPLITS} | {"training": "train", "testing":
 SPLIT_WORDS |= dict.fromkeys(("val", "valid", "validation", "development", "testa"), "dev") | {"testb": "test"}
 
 # Where a folder has a split in several kinds of file, the first kind is read.
-_SUFFIXES = (("", ".txt", ".trees", ".tree", ".ptb", ".mrg"), (".csv", ".tsv", ".jsonl", ".ndjson", ".conll", ".out"))
+_SUFFIXES = (
+    ("", ".txt", ".trees", ".tree", ".ptb", ".mrg"),
+    (".csv", ".tsv", ".jsonl", ".ndjson", ".conll", ".conllu", ".out"),
+)
 _ADVICE = dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods", ".numbers", ".parquet"), "save it as CSV")
 _ADVICE |= dict.fromkeys((".docx", ".doc", ".odt", ".rtf", ".pdf"), "save it as plain text")
 _ADVICE |= dict.fromkeys((".gz", ".tgz", ".bz2", ".xz", ".7z", ".rar", ".tar"), "unpack it, or make a zip of it")
@@ -36,6 +40,10 @@ def locate(data: PathLike) -> Path:
         if not treebank_path().exists():
             raise InputError("sst: the treebank is not here yet; run `sentree download`, or give a path such as ./sst")
         return treebank_path()
+    if data in EXERCISES:
+        raise InputError(
+            f"{data} is an exercise for the encoder-decoder; give --task seq2seq, or a path such as ./{data}"
+        )
     return Path(data)
 
 
@@ -45,7 +53,7 @@ def source_name(data: PathLike) -> str:
 
 def lasting_name(source: str) -> str:
     """Names the same data from any working folder."""
-    return source if source in NAMED_TREEBANKS else str(Path(source).absolute())
+    return source if source in (*NAMED_TREEBANKS, *EXERCISES) else str(Path(source).absolute())
 
 
 def is_collection(data: PathLike) -> bool:

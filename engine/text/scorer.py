@@ -13,7 +13,7 @@ from ...kernels.program import Ops, Program, Value
 from ..models.architecture import WORD_TABLE
 from ..models.architectures import settings_for
 from ..models.cells.lstm import LSTM
-from ..models.chains import Spans, add_lanes, both_ways
+from ..models.chains import Spans, add_lanes, both_ways, top_layer
 from ..models.settings import Settings
 from ..models.vocabulary import Vocabulary
 from .cky import candidate_spans
@@ -84,7 +84,7 @@ class SpanScorer:
         gap_starts = starts_of(np.add(lengths, 1))
         gap_before = np.arange(len(tokens)) + np.repeat(np.arange(len(lengths)), lengths)
         sides = np.full((2, gap_starts[-1]), NOWHERE)
-        for side, reading, gaps in zip(sides, readings, (gap_before + 1, gap_before), strict=True):
+        for side, reading, gaps in zip(sides, top_layer(readings), (gap_before + 1, gap_before), strict=True):
             side[gaps[reading.words]] = reading.rows
         firsts = builder.add(gap_starts, *sides)[gap_starts[:-1]]
         by_length = {length: np.array(candidate_spans(length), np.int32) for length in set(lengths)}

@@ -5,25 +5,32 @@ import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ...kernels.executor import Bank
-from ..analysis.metrics import Accuracy, Scores
 from ..errors import InputError
-from ..models.files import describe_model, rebuild_model
-from ..models.model import Model
+from ..models.architectures import settings_for
+from ..models.files import describe_model, rebuild_model, spelling_tensors
+from ..models.model import for_sentiment
+from ..models.network import Network
 from ..reading.places import lasting_name
+from ..sequences.examples import Examples
+from ..sequences.model import SequenceModel
 from ..storage import PathLike
 from ..tensor_files import Tensors, from_group, in_group, opened, write_file
 from ..treebank.trees import Treebank
+from .course import Course
 from .history import DevResult
 from .plan import Plan, divide
+from .sequence_plan import SequencePlan, divide_examples
 from .trainer import Trainer
 
 SUFFIX = ".checkpoint"
 _BANKS = {"sgd": (), "adagrad": (Bank.SQUARES,), "adam": (Bank.MOMENTUM, Bank.SQUARES)}
+
+Resumed = TypeVar("Resumed", bound=Course)
 
 
 @dataclass(frozen=True)
@@ -36,9 +43,11 @@ class Summary:
     step: int
     steps: int
     identity: str
+    task: str
+    level: str
 
 
-def identity(plan: Plan) -> str:
+def identity(plan: Course) -> str:
     """Equal for plans that end in the same model."""
     digest = hashlib.sha256(json.dumps([asdict(plan.settings), plan.start.data_hash, plan.dev.fingerprint]).encode())
     for _, tensor in sorted(plan.start.weights.items()):
@@ -48,15 +57,15 @@ def identity(plan: Plan) -> str:
 
 def summarise(path: PathLike) -> Summary:
     with opened(path, "checkpoint", with_tensors=False) as (description, _):
-        run = description["run"]
-        return Summary(Path(path), run["source"], description["classes"], run["step"], run["steps"], run["identity"])
+        run, settings = description["run"], settings_for(**description["settings"])
+        progress = (run["step"], run["steps"], run["identity"])
+        return Summary(Path(path), run["source"], description["classes"], *progress, settings.task, settings.level)
 
 
 def save_checkpoint(trainer: Trainer, run_identity: str, path: PathLike) -> None:
     plan, history = trainer.plan, trainer.history
     groups: dict[str, Tensors] = {bank.name.lower(): trainer.executor.read(bank) for bank in _banks(plan)}
     groups |= {"best": trainer.best.weights, "history": {"sums": history.sums, "weight_norms": history.weight_norms}}
-    groups["spelling"] = plan.start.spelling.weights if plan.start.spelling else {}
     run = {
         "identity": run_identity,
         "source": lasting_name(plan.train.source),
@@ -69,16 +78,30 @@ def save_checkpoint(trainer: Trainer, run_identity: str, path: PathLike) -> None
         "dev": history.dev,
     }
     tensors = {name: one for group, members in groups.items() for name, one in in_group(group, members).items()}
-    write_file(path, "checkpoint", {**describe_model(plan.start), "run": run}, tensors)
+    write_file(
+        path, "checkpoint", {**describe_model(plan.start), "run": run}, {**tensors, **spelling_tensors(plan.start)}
+    )
 
 
 def resumed_plan(path: PathLike, data: Treebank, dev: Treebank | None = None, extra: Treebank | None = None) -> Plan:
     """The checkpoint's own settings, on trees that must be the ones it began with."""
     with opened(path, "checkpoint") as (description, tensors):
         train, dev, notes = divide(data, dev, extra, hold_out=description["run"]["dev_hash"] != data[:0].fingerprint)
-        if (description["data_hash"], description["run"]["dev_hash"]) != (train.fingerprint, dev.fingerprint):
-            raise InputError(f"this run was started on other trees than those now in {data.source}")
-        return Plan(train, dev, _model(description, tensors, "weights"), notes)
+        return _checked(Plan(train, dev, for_sentiment(_model(description, tensors, "weights")), notes), description)
+
+
+def resumed_sequence_plan(path: PathLike, data: Examples, dev: Examples | None = None) -> SequencePlan:
+    with opened(path, "checkpoint") as (description, tensors):
+        train, dev, notes = divide_examples(data, dev)
+        if not isinstance(model := _model(description, tensors, "weights"), SequenceModel):
+            raise model.wrong_task(data.task)
+        return _checked(SequencePlan(train, dev, model, notes), description)
+
+
+def _checked(plan: Resumed, description: Mapping[str, Any]) -> Resumed:
+    if (description["data_hash"], description["run"]["dev_hash"]) != (plan.train.fingerprint, plan.dev.fingerprint):
+        raise InputError(f"this run was started on other {plan.unit} than those now in {plan.train.source}")
+    return plan
 
 
 def restore(trainer: Trainer, path: PathLike) -> None:
@@ -92,12 +115,12 @@ def restore(trainer: Trainer, path: PathLike) -> None:
         history.stride = int(run["stride"])
         np.copyto(history.sums, tensors["history/sums"])
         np.copyto(history.weight_norms, tensors["history/weight_norms"])
-        history.dev = [DevResult(epoch, Scores(*(Accuracy(*pair) for pair in scores))) for epoch, scores in run["dev"]]
+        history.dev = [DevResult(epoch, trainer.plan.scores_from(scores)) for epoch, scores in run["dev"]]
 
 
-def _banks(plan: Plan) -> tuple[Bank, ...]:
+def _banks(plan: Course) -> tuple[Bank, ...]:
     return Bank.WEIGHTS, Bank.AVERAGE, *_BANKS[plan.settings.optimizer]
 
 
-def _model(description: Mapping[str, Any], tensors: Tensors, group: str) -> Model:
+def _model(description: Mapping[str, Any], tensors: Tensors, group: str) -> Network:
     return rebuild_model(description, {**tensors, **from_group(group, tensors)})

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from ...kernels.executor import StepFigures
 from ...kernels.graph import Floats
-from ..analysis.metrics import Scores
 from ..models.record import RunRecord
+from .course import DevScores
 
 MOST_POINTS = 200
 _STEPS, _EPOCH, _LOSS, _CLIPPED, _NORMS = range(5)
@@ -17,7 +17,7 @@ _STEPS, _EPOCH, _LOSS, _CLIPPED, _NORMS = range(5)
 
 class DevResult(NamedTuple):
     epoch: int
-    scores: Scores
+    scores: DevScores
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ class Curves:
     dev: tuple[DevResult, ...]
 
     def record(self) -> RunRecord:
-        dev_root = [result.scores.root.percent for result in self.dev if result.scores.root.percent is not None]
+        dev_root = [last for result in self.dev if (last := list(result.scores.curves.values())[-1]) is not None]
         curves = (self.epochs, self.loss, np.linalg.norm(self.gradient_norms, axis=1), self.clipped, dev_root)
         return RunRecord(*(tuple(float(f"{point:.5g}") for point in curve) for curve in curves))
 

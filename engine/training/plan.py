@@ -1,4 +1,4 @@
-"""What a run will do: its trees, its settings and the model it starts from. Bad input stops here."""
+"""What a sentiment run will do: its trees, its settings and the model it starts from. Bad input stops here."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,48 +7,50 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..analysis.metrics import Scores, always_neutral
+from ...kernels.executor import Bank, Executor
+from ...kernels.graph import Floats, Graph, Ints
+from ..analysis.inspection import Inspection, Question, answer
+from ..analysis.metrics import Accuracy, Scores, always_neutral, score
 from ..errors import InputError
 from ..models.architecture import Lesson
 from ..models.architectures import settings_for
 from ..models.model import Model
-from ..models.settings import Settings
+from ..models.predictions import Predictions
 from ..models.vocabulary import count_words
 from ..progress import Progress, unheard
 from ..treebank.mapping import scale_map
 from ..treebank.overlap import overlap_note
 from ..treebank.trees import UNLABELLED, Treebank
 from ..vectors.pretrained import Sources, load_vectors
-from .fine_tuning import FEW_TREES
+from .course import Course, Teacher, held_out_places
+from .fine_tuning import FEW_TREES, first_squares
 from .first_model import continued_model, fresh_model
 
-HELD_OUT_SHARE = 10  # one tree in this many
 _FEWEST_TO_SPARE = 200
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class Plan(Course):
     train: Treebank
     dev: Treebank
-    start: Model  # with the run's settings and vocabulary
-    notes: tuple[str, ...]  # choices made on the user's behalf
+    start: Model
     fine_tuning: bool = False
 
-    @property
-    def settings(self) -> Settings:
-        return self.start.settings
-
-    @property
-    def steps_per_epoch(self) -> int:
-        return -(-len(self.train) // self.settings.batch)
-
-    @property
-    def steps(self) -> int:
-        return self.settings.epochs * self.steps_per_epoch
-
     @cached_property
-    def baseline(self) -> Scores:
-        return always_neutral(self.dev)
+    def baseline(self) -> dict[str, float | None]:
+        return always_neutral(self.dev).curves
+
+    def first_squares(self) -> dict[str, Floats] | None:
+        return first_squares(self.start, len(self.train), self.steps) if self.fine_tuning else None
+
+    def teacher(self) -> Teacher:
+        return _Teacher(self)
+
+    def scores_from(self, stored: Any) -> Scores:
+        return Scores(*(Accuracy(*pair) for pair in stored))
+
+    def answer(self, executor: Executor, question: Question) -> Inspection:
+        return answer(executor, self.start, question)
 
     def lesson(self) -> Lesson:
         weights = np.ones(len(self.train.labels), np.float32)
@@ -57,6 +59,21 @@ class Plan:
         return Lesson(
             self.train.labels, weights, chance_to_forget(np.bincount(symbols), bool(self.start.vectors))[symbols]
         )
+
+
+class _Teacher(Teacher):
+    def __init__(self, plan: Plan) -> None:
+        self._plan, self._order = plan, (0, plan.order(0))
+        self._train, self._dev = plan.start.graph(plan.train, plan.lesson()), plan.start.graph(plan.dev)
+
+    def steps(self, epoch: int, done: int, most: int) -> tuple[Graph, Ints, int]:
+        if self._order[0] != epoch:
+            self._order = epoch, self._plan.order(epoch)
+        batch = self._plan.settings.batch
+        return self._train, self._order[1][done * batch : (done + most) * batch], batch
+
+    def score(self, executor: Executor, bank: Bank) -> Scores:
+        return score(Predictions(self._plan.dev, executor.infer(self._dev, bank)))
 
 
 def chance_to_forget(counts: NDArray[np.int64], pretrained: bool = False) -> NDArray[np.float64]:
@@ -129,9 +146,9 @@ def train_split(data: Treebank) -> Treebank:
 
 
 def held_out(trees: Treebank) -> tuple[Treebank, Treebank, list[str]]:
-    order, held = np.random.default_rng(0).permutation(len(trees)), len(trees) // HELD_OUT_SHARE
-    note = f"There is no dev split, so {held:,} of the {len(order):,} trees are held out as one."
-    return trees.take(np.sort(order[held:])), trees.take(np.sort(order[:held])), [note] * bool(held)
+    kept, held = held_out_places(len(trees))
+    note = f"There is no dev split, so {len(held):,} of the {len(trees):,} trees are held out as one."
+    return trees.take(kept), trees.take(held), [note] * bool(len(held))
 
 
 def split_off_dev(data: Treebank) -> tuple[Treebank, Treebank]:

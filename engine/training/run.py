@@ -15,14 +15,15 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
-from ..analysis.inspection import Inspection, Question, answer
+from ..analysis.inspection import Inspection, Question
 from ..errors import InputError
-from ..models.model import Model
+from ..models.network import Network
 from ..models.settings import check_setting
+from ..sequences.inspection import SequenceInspection
 from ..storage import PathLike
 from .checkpoints import identity, restore, save_checkpoint, summarise
+from .course import Course
 from .history import Curves
-from .plan import Plan
 from .timeline import Frame, Timeline
 from .trainer import Trainer
 
@@ -46,11 +47,11 @@ class Snapshot:
     trees_per_second: float  # lately, pauses left out
     device: str
     curves: Curves
-    best: Model
+    best: Network
     best_epoch: int
     frames: tuple[Frame, ...]
     watched: Question | None
-    inspection: Inspection | None  # of `watched`, with the weights of this step
+    inspection: Inspection | SequenceInspection | None  # of `watched`, with the weights of this step
     warning: str
 
 
@@ -59,7 +60,7 @@ class TrainingRun:
 
     def __init__(
         self,
-        plan: Plan,
+        plan: Course,
         *,
         device: str = "auto",
         checkpoint: PathLike | None = None,
@@ -72,7 +73,7 @@ class TrainingRun:
         self.checkpoint = Path(checkpoint) if checkpoint else None
         self.latest: Snapshot | None = None
         self._commands: queue.SimpleQueue[Callable[[Trainer], None]] = queue.SimpleQueue()
-        self._outcome: Future[Model] = Future()
+        self._outcome: Future[Network] = Future()
         # From here on, only the worker touches these.
         self._state = State.PAUSED if paused else State.RUNNING
         self._pace, self._timeline = pace, timeline
@@ -119,7 +120,7 @@ class TrainingRun:
         self._thread.join()
         return True
 
-    def result(self) -> Model:
+    def result(self) -> Network:
         """The best model on dev. Raises what the worker raised, such as `DivergedError`."""
         self.wait()
         return self._outcome.result()
@@ -195,13 +196,13 @@ class TrainingRun:
         if self._watched:
             # A tree too large for this network is the viewer's problem, and no reason to end the run.
             with suppress(InputError, MemoryError):
-                inspection = answer(trainer.executor, self.plan.start, self._watched)
+                inspection = self.plan.answer(trainer.executor, self._watched)
         speed = min(self._pace, self._recent_steps / self._recent_seconds) if self._recent_seconds else 0.0
         self.latest = Snapshot(
             state=self._state,
             step=trainer.step,
             learning_rate=trainer.learning_rate,
-            trees_per_second=speed * len(self.plan.train) / self.plan.steps_per_epoch,
+            trees_per_second=speed * self.plan.examples_per_epoch / self.plan.steps_per_epoch,
             device=trainer.executor.description,
             curves=trainer.history.curves(),
             best=trainer.best,

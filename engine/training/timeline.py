@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..models.model import Model
+from ..models.network import Network
 
 BUDGET_BYTES = 190_000_000
 _MOST_FRAMES = 32
@@ -10,7 +10,7 @@ _MOST_FRAMES = 32
 
 class Frame(NamedTuple):
     step: int
-    model: Model
+    model: Network
 
 
 class Timeline:

@@ -6,18 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from ...kernels.executor import Bank, Executor, Method, Noise, UpdateRule
-from ...kernels.graph import Ints
 from ...kernels.program import Kind
-from ..analysis.metrics import Scores, score
 from ..models.architecture import CLASSIFIER, WORD_TABLE, family
-from ..models.model import Model
-from ..models.predictions import Predictions
-from .fine_tuning import first_squares
+from ..models.network import Network
+from .course import Course
 from .history import DevResult, History
-from .plan import Plan
 
 _AVERAGES_PER_EPOCH = 16
-_AVERAGE_RATE = 0.03
 _EPSILON = {"sgd": 0.0, "adagrad": 1e-3, "adam": 1e-8}
 _HOPELESS = 50  # times the loss of guessing
 
@@ -25,18 +20,13 @@ _HOPELESS = 50  # times the loss of guessing
 class DivergedError(ArithmeticError):
     """Training blew up. `model` has the last good weights."""
 
-    def __init__(self, message: str, model: Model) -> None:
+    def __init__(self, message: str, model: Network) -> None:
         super().__init__(message)
         self.model = model
 
 
-def merit(scores: Scores) -> float:
-    """What "best on dev" maximises. Roots alone are too few to choose by, and all nodes alone are mostly words."""
-    return (scores.all.percent or 0) * 3 + (scores.root.percent or 0)
-
-
 class Trainer:
-    def __init__(self, plan: Plan, executor: Executor) -> None:
+    def __init__(self, plan: Course, executor: Executor) -> None:
         """`executor` holds the plan's starting weights."""
         self.plan, self.executor = plan, executor
         self.step = 0
@@ -45,32 +35,31 @@ class Trainer:
         self.best_epoch = 0
         self._next_copy = 1.0
         self.history = History(tuple(p.name for p in plan.start.program.parameters), plan.steps_per_epoch)
-        self._train_graph, self._dev_graph = plan.start.graph(plan.train, plan.lesson()), plan.start.graph(plan.dev)
-        self._shuffled: tuple[int, Ints] | None = None
-        if plan.fine_tuning and plan.settings.optimizer == "adagrad":
-            executor.write(Bank.SQUARES, first_squares(plan.start, len(plan.train), plan.steps))
-        self.history.dev.append(DevResult(0, self._score_dev(Bank.WEIGHTS)))
+        self._teacher = plan.teacher()
+        if plan.settings.optimizer == "adagrad" and (squares := plan.first_squares()):
+            executor.write(Bank.SQUARES, squares)
+        self.history.dev.append(DevResult(0, self._teacher.score(self.executor, Bank.WEIGHTS)))
 
     @property
     def finished(self) -> bool:
         return self.step >= self.plan.steps
 
-    def model(self, bank: Bank = Bank.WEIGHTS) -> Model:
+    def model(self, bank: Bank = Bank.WEIGHTS) -> Network:
         return replace(self.plan.start, weights=self.executor.read(bank))
 
-    def result(self) -> Model:
+    def result(self) -> Network:
         return replace(self.best, record=self.history.curves().record())
 
     def advance(self, most_steps: int) -> None:
-        """Stops early at the end of an epoch, where it scores the averaged weights on dev."""
+        """May take fewer. At the end of an epoch it scores the averaged weights on dev."""
         settings, rule = self.plan.settings, self._rule()
         epoch, done = divmod(self.step, self.plan.steps_per_epoch)
-        order = self._order(epoch)[done * settings.batch : (done + most_steps) * settings.batch]
+        graph, order, batch = self._teacher.steps(epoch, done, most_steps)
         before = self.best
         # Less and less often, since copying a large model takes as long as many steps.
         if not self.best_epoch and self.step >= self._next_copy:
             before, self._next_copy = self.model(), 1.5 * self.step
-        figures = self.executor.train(self._train_graph, order, settings.batch, Noise(settings.seed, self.step), rule)
+        figures = self.executor.train(graph, order, batch, Noise(settings.seed, self.step), rule)
         norms = self.executor.weight_norms()
         sound = figures.loss < _HOPELESS * math.log(self.plan.start.classes)
         sound &= np.isfinite(figures.gradient_norms).all(axis=1)
@@ -84,25 +73,17 @@ class Trainer:
             self._end_epoch(epoch + 1)
 
     def _end_epoch(self, epoch: int) -> None:
-        scores = self._score_dev(Bank.AVERAGE)
+        scores = self._teacher.score(self.executor, Bank.AVERAGE)
         self.history.dev.append(DevResult(epoch, scores))
-        if not self.best_epoch or merit(scores) >= merit(self.history.dev[self.best_epoch].scores):
+        if not self.best_epoch or scores.merit >= self.history.dev[self.best_epoch].scores.merit:
             self.best, self.best_epoch = self.model(Bank.AVERAGE), epoch
-
-    def _score_dev(self, bank: Bank) -> Scores:
-        return score(Predictions(self.plan.dev, self.executor.infer(self._dev_graph, bank)))
-
-    def _order(self, epoch: int) -> Ints:
-        if self._shuffled is None or self._shuffled[0] != epoch:
-            rng = np.random.default_rng([self.plan.settings.seed, epoch + 1])
-            self._shuffled = epoch, rng.permutation(len(self.plan.train)).astype(np.int32)
-        return self._shuffled[1]
 
     def _rule(self) -> UpdateRule:
         settings, architecture = self.plan.settings, self.plan.start.architecture
         parameters = self.plan.start.program.parameters
         # The factors temper optimisers that move every weight equally far. Plain SGD stays plain.
-        factors = {**({} if settings.optimizer == "sgd" else architecture.rate_factors), WORD_TABLE: settings.word_rate}
+        tempered = settings.optimizer == "adagrad" or (settings.optimizer == "adam" and settings.task == "sentiment")
+        factors = {**(architecture.rate_factors if tempered else {}), WORD_TABLE: settings.word_rate}
         composing = [one.kind in (Kind.MATRIX, Kind.TENSOR) and one.name != CLASSIFIER for one in parameters]
         return UpdateRule(
             method=int(Method[settings.optimizer.upper()]),
@@ -111,7 +92,7 @@ class Trainer:
             epsilon=_EPSILON[settings.optimizer],
             clip=float(settings.clip or math.inf),
             average_every=max(1, self.plan.steps_per_epoch // _AVERAGES_PER_EPOCH),
-            average_rate=_AVERAGE_RATE,
+            average_rate=self.plan.average_rate,
         )
 
     def _diverged(self, step: int) -> DivergedError:

@@ -11,7 +11,7 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ...kernels.graph import Ints, cuts_of, starts_of
+from ...kernels.graph import Ints, cuts_of, runs_of, starts_of
 from ..errors import InputError
 
 UNLABELLED = -1
@@ -233,7 +233,7 @@ class Treebank(Sequence[Tree]):
         return replace(cut, left=np.where(cut.left == NO_NODE, NO_NODE, cut.left - moved))
 
     def _cut(self, firsts: Ints, sizes: Ints) -> "Treebank":
-        starts, nodes = starts_of(sizes), _runs(firsts, sizes)
+        starts, nodes = starts_of(sizes), runs_of(firsts, sizes)
         left, heights, labels, words = (array[nodes] for array in (self.left, self.heights, self.labels, self.words))
         return replace(self, starts=starts, left=left, heights=heights, labels=labels, words=words, splits={})
 
@@ -261,7 +261,7 @@ class Treebank(Sequence[Tree]):
     def replacing(self, trees: Mapping[int, Tree]) -> "Treebank":
         """With other brackets or labels over the same words at these places."""
         new, places = Treebank.of(trees.values()), np.array(list(trees), np.intp)
-        nodes = _runs(self.starts[places], np.diff(new.starts))
+        nodes = runs_of(self.starts[places], np.diff(new.starts))
         words = np.full(len(nodes), -1, np.int32)
         words[new.left == NO_NODE] = self.words[nodes][self.left[nodes] == NO_NODE]
         changed: dict[str, Any] = {}
@@ -293,8 +293,3 @@ class Treebank(Sequence[Tree]):
             digest.update(array.astype("<i4").tobytes())
         digest.update("\n".join(self.texts()).encode())
         return digest.hexdigest()
-
-
-def _runs(firsts: Ints, sizes: Ints) -> NDArray[np.intp]:
-    """The numbers from each of `firsts` on, so many of each, end to end."""
-    return np.repeat(firsts - starts_of(sizes)[:-1], sizes) + np.arange(sizes.sum())

@@ -49,6 +49,16 @@ def _lookup_forward(op: Record, rows: Rows, run: Pass) -> None:
         copy(at(rows.values, row * rows.stride + op.out), entry, padded(op.width))
 
 
+@kernel
+def _keep_forward(op: Record, rows: Rows, run: Pass) -> None:
+    for row in range(rows.size):
+        record, entry = at(rows.values, row * rows.stride), at(run.weights, _table_entry(op, run, rows.numbers[row]))
+        for i in range(0, padded(op.width), LANES):
+            x = first_lanes(op.width - i, load(record, op.first + i), 0.0)
+            store(record, op.out + i, x)
+            store(entry, i, x)
+
+
 @inlined
 def add_to_entry(sums: Sums, entry: int, width: int, parameter: int, gradient: Pointer) -> None:
     if sums.stamps[entry // LINE] == sums.tick:
@@ -219,8 +229,10 @@ def _squared_backward(op: Record, rows: Rows, run: Pass) -> None:
 
 @kernel
 def forward(op: Record, rows: Rows, run: Pass) -> None:
-    if op.primitive == Primitive.LOOKUP:
+    if op.primitive in (Primitive.LOOKUP, Primitive.RECALL):
         _lookup_forward(op, rows, run)
+    elif op.primitive == Primitive.KEEP:
+        _keep_forward(op, rows, run)
     elif op.primitive == Primitive.GATHER:
         _gather_forward(op, rows, run)
     elif op.primitive == Primitive.CONCAT:
@@ -249,7 +261,7 @@ def backward(op: Record, rows: Rows, run: Pass) -> None:
         _softmax_backward(op, rows, run)
     elif op.primitive == Primitive.SQUARED_LOSS:
         _squared_backward(op, rows, run)
-    elif op.primitive != Primitive.LOOKUP:
+    elif op.primitive not in (Primitive.LOOKUP, Primitive.RECALL, Primitive.KEEP):
         _unit_backward(op, rows, run)
 
 

@@ -69,7 +69,9 @@ INLINE void squared_backward(const Instruction& op, const Rows& rows, int row, i
 INLINE float unit_forward(const Instruction& op, const Rows& rows, int row, int unit) {
     const float* x = rows.value(row) + unit;
     switch (op.primitive) {
-        case LOOKUP: return rows.parameters.weights[table_entry(op, rows, row) + unit];
+        case LOOKUP:
+        case RECALL: return rows.parameters.weights[table_entry(op, rows, row) + unit];
+        case KEEP: return rows.parameters.weights[table_entry(op, rows, row) + unit] = x[op.first];
         case GATHER: {
             const int source = rows.source(row, op.second);
             return source < 0 ? 0 : rows.values[source * rows.stride + op.first + unit];
@@ -91,6 +93,8 @@ INLINE void unit_backward(const Instruction& op, const Rows& rows, int row, int 
     const float y = x[op.out], d_y = d_x[op.out];
     switch (op.primitive) {
         case LOOKUP: lookup_backward(op, rows, row, unit, d_y); break;
+        case RECALL:
+        case KEEP: break;
         case GATHER: {
             const int source = rows.source(row, op.second);
             if (source >= 0) atomicAdd(rows.gradients + source * rows.stride + op.first + unit, d_y);

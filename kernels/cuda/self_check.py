@@ -12,14 +12,16 @@ TOLERANCE = 1e-3  # of a result's largest entry; rounding alone gives about a fi
 # Wide enough that the tensor takes more than one panel, and the classifier a warp for each row.
 _WIDTH, _WORDS, _CLASSES = 33, 20, 35
 _TREE_SIZES = (1, 95, 7, 41)
+_SLOTS = ("slots", "kept")  # which have no gradients
 
 
 def _word(ops: Ops) -> Value:
-    return ops.dropout(ops.lookup("words", _WORDS, _WIDTH), 0.25)
+    return ops.dropout(ops.add(ops.lookup("words", _WORDS, _WIDTH), ops.recall("slots", _WORDS, _WIDTH)), 0.25)
 
 
 def _phrase(ops: Ops) -> Value:
     left, right = ops.gather(0, _WIDTH), ops.gather(1, _WIDTH)
+    ops.keep(left, "kept", sum(_TREE_SIZES))
     x = ops.concat(left, right)
     candidate = ops.tanh(ops.add(ops.affine(x, _WIDTH, "matrix", "bias"), ops.bilinear(x, _WIDTH, "tensor")))
     return ops.add(ops.multiply(ops.sigmoid(left), candidate), ops.relu(right), 0.5)
@@ -44,8 +46,9 @@ def _trees(rng: np.random.Generator) -> Graph:
     inner = 2 * nodes + 2 < sizes
     levels = inner * (np.log2(sizes).astype(int) - np.log2(nodes + 1).astype(int))
     children = tuple(np.where(inner, roots + 2 * nodes + side, NOWHERE) for side in (1, 2))
+    symbols = np.where(inner, rows, rng.integers(_WORDS, size=len(rows)))  # each phrase has a slot to itself
     return Graph.join(
-        Block(starts, inner, levels, children, rng.integers(_WORDS, size=len(rows)), forget=0.1),
+        Block(starts, inner, levels, children, symbols, forget=0.1 * ~inner),
         Block(starts, 2, links=(rows,), symbol=rng.integers(-1, _CLASSES, len(rows)), weight=rng.random(len(rows))),
     )
 
@@ -60,12 +63,13 @@ def observe(executor: Executor) -> dict[str, Floats]:
     trace = executor.trace(graph, found["outputs"])
     found["node gradients"] = trace.read(PROGRAM.stages[0].state[0], np.arange(graph.first_output))[1]
     gradients = executor.parameter_gradients(graph, Noise(1, 2))
-    found |= {f"gradients of the {name}": gradient for name, gradient in gradients.items()}
+    found |= {f"gradients of the {name}": gradient for name, gradient in gradients.items() if name not in _SLOTS}
     rates = np.full(len(parameters), 0.01, np.float32)
     rule = UpdateRule(int(Method.ADAM), rates, rates, epsilon=0.01, clip=1.0, average_every=1, average_rate=0.5)
     figures = executor.train(graph, np.arange(graph.examples, dtype=np.int32), 2, Noise(1, 0), rule)
     found |= {"losses": figures.loss, "gradient norms": figures.gradient_norms, "weight norms": executor.weight_norms()}
-    return found | {f"steps of the {name}": mean - weights[name] for name, mean in executor.read(Bank.AVERAGE).items()}
+    means = executor.read(Bank.AVERAGE)
+    return found | {f"steps of the {name}": mean - weights[name] for name, mean in means.items() if name != "slots"}
 
 
 def worst_difference(found: Mapping[str, Floats], expected: Mapping[str, Floats]) -> tuple[float, str]:

@@ -170,7 +170,10 @@ def test_dropping_a_broken_file_names_the_line_and_keeps_what_was_open(window, q
     qtbot.waitUntil(lambda: window.import_dialog is not None)
     assert window.import_dialog.bad_lines.model().row(0)[1] == 2
     window.import_dialog.reject()
-    assert window.session.sentences.corpus.treebank.source == "sample"
+    assert len(window.session.sentences.rows) == 300
+    drop("(2 a)\n(3 b)")
+    qtbot.waitUntil(lambda: len(window.session.sentences.rows) == 2)
+    assert window.files.recent == [str(tmp_path / "<b>.txt")]
 
 
 def test_one_click_downloads_and_opens_the_treebank(window, qtbot, sst_folder, monkeypatch):

@@ -26,7 +26,7 @@ class _Overlay(Plot):
 
 
 class FlowPlot(_Overlay):
-    title_text, x_label, y_label, log = "Gradient flow", "steps from the root’s loss", "gradient norm", True
+    title_text, x_label, y_label, log = "Gradient flow", "steps back from the loss", "gradient norm", True
 
     def points(self, series: Series) -> tuple[ArrayLike, ArrayLike]:
         return ((), ()) if series.flow is None else (np.arange(len(series.flow)), series.flow)
@@ -54,7 +54,7 @@ class LossPlot(_Overlay):
 
 
 class RootAccuracyPlot(_Overlay):
-    title_text, y_label, step = "Dev roots", "accuracy, %", 10
+    title_text, y_label, step = "Dev", "accuracy or perplexity", 10
 
     def points(self, series: Series) -> tuple[ArrayLike, ArrayLike]:
         return np.arange(len(series.record.dev_root)), series.record.dev_root

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....engine.models.architecture import family
+from ....engine.sequences.decoder import CARRIED
 from ...state.training import RunFigures
 from .plot import Plot
 
@@ -14,7 +15,7 @@ class LossPlot(Plot):
     def draw(self, figures: RunFigures) -> None:
         loss = figures.curves.loss
         self._line("loss", self.theme.series[0], figures.curves.epochs, loss)
-        self._frame(figures.epochs, 0.25 if loss.max(initial=0) < 3 else 5, figures.cursor)
+        self._frame(figures.epochs, 0.25 if loss.max(initial=0) < 3 else 1, figures.cursor)
 
 
 class AccuracyPlot(Plot):
@@ -22,13 +23,23 @@ class AccuracyPlot(Plot):
 
     def draw(self, figures: RunFigures) -> None:
         epochs, colours = [result.epoch for result in figures.curves.dev], self.theme.series
-        for name, colour in (("all", colours[0]), ("root", colours[1])):
-            percents = [getattr(result.scores, name).percent for result in figures.curves.dev]
-            self._line(name, colour, epochs, np.array(percents, np.float64))
-            neutral = np.array([getattr(figures.baseline, name).percent] * 2, np.float64)
-            self._line(f"{name}, always neutral", colour, (0, figures.epochs), neutral, dashed=True)
-        self._key({"all": colours[0], "root": colours[1], "- - neutral": self.theme.faint_ink})
-        self._frame(figures.epochs, 10, figures.cursor)
+        key = dict(zip(figures.curves.dev[0].scores.curves, colours, strict=False))
+        for name, colour in key.items():
+            points = np.array([result.scores.curves[name] for result in figures.curves.dev], np.float64)
+            if name == "perplexity":
+                points[0] = np.nan  # before any training it is so high that it would flatten the rest
+                self._label_axis("left", name)
+            self._line(name, colour, epochs, points)
+        for name, neutral in figures.baseline.items():
+            self._line(
+                f"{name}, always neutral",
+                key[name],
+                (0, figures.epochs),
+                np.array([neutral] * 2, np.float64),
+                dashed=True,
+            )
+        self._key(key | ({"- - neutral": self.theme.faint_ink} if figures.baseline else {}))
+        self._frame(figures.epochs, 1 if "perplexity" in key else 10, figures.cursor)
 
 
 class _NormsPlot(Plot):
@@ -38,7 +49,8 @@ class _NormsPlot(Plot):
         """A gated cell has too many parameters to tell apart, so W_i, W_f and the rest are drawn as one W."""
         curves = figures.curves
         families = np.array([family(name) for name in curves.parameters])
-        colours = {name: self.theme.series_colour(index) for index, name in enumerate(dict.fromkeys(families.tolist()))}
+        learned = [name for name in dict.fromkeys(families.tolist()) if name != CARRIED]
+        colours = {name: self.theme.series_colour(index) for index, name in enumerate(learned)}
         for name, colour in colours.items():
             self._line(name, colour, curves.epochs, np.linalg.norm(norms[:, families == name], axis=1))
         self._key(colours)
@@ -66,8 +78,7 @@ class DepthPlot(Plot):
     title_text, x_label, y_label, log = "Gradient by depth", "depth in this sentence", "mean norm", True
 
     def draw(self, figures: RunFigures) -> None:
-        if found := figures.inspection:
-            means = found.chain.gradient_by_distance() if found.chain else found.gradient_by_depth()
+        if (means := figures.flow) is not None:
             self._line("mean", self.theme.accent, np.arange(len(means)), means)
             self._frame(max(len(means) - 1, 1), 1)
 
