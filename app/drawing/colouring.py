@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...engine import integrated_gradients, leave_one_out
 from ...engine.analysis.chains import Chain
-from ...engine.analysis.states import SATURATED, NodeStates
+from ...engine.analysis.states import SATURATED, Amounts, NodeStates
 from ...engine.treebank.scales import class_names, class_signs
 from ...engine.treebank.trees import UNLABELLED
 from .palette import Colours, Theme, blend
@@ -78,11 +78,11 @@ def colour_tree(scene: Scene, theme: Theme) -> Colouring:
         colouring = replace(colouring, legend=(*colouring.legend, replace(steps.legend[0], title="Steps: gradient")))
     if scene.unknown:
         colouring = replace(colouring, legend=(*colouring.legend, Key("", note="underlined: unknown word")))
-    return with_flow(colouring, states)
+    return with_flow(colouring, states.edge_gradients)
 
 
-def with_flow(colouring: Colouring, states: NodeStates) -> Colouring:
-    norms = np.nan_to_num(states.edge_gradients)
+def with_flow(colouring: Colouring, edge_gradients: Amounts) -> Colouring:
+    norms = np.nan_to_num(edge_gradients)
     return replace(colouring, flow=(norms / norms.max()).tolist() if norms.any() else None)
 
 

@@ -88,6 +88,9 @@ def draw_legend(painter: QPainter | None, colouring: Colouring, width: float, th
         return start
 
     for key in colouring.legend:
+        ramp_length = 1.15 * metrics.horizontalAdvance(" ".join((key.title, *key.ends))) + 4 * _RAMP_STEPS + 28
+        if key.ramp and pen_x > 10 and pen_x + ramp_length > width:  # a scale stays on one line with its title
+            pen_x, row = 10.0, row + 1
         entry(0, key.note or key.title, bold=not key.note)
         for colour, sign, name in key.swatches:
             start = entry(18, name)

@@ -7,6 +7,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from ...engine import InputError, read_examples
+from ...engine.models.settings import TASKS
 from ...engine.progress import Progress
 from ...engine.reading.importing import Imported, import_survey, split_overlap
 from ...engine.reading.options import ReadOptions
@@ -60,9 +61,9 @@ class Opener:
         self.data, self.options, self._then, self.found = data, options, then, None
 
         def work(progress: Progress) -> tuple[Corpus, list[str]]:
-            return Corpus.of_examples(
-                read_examples(data, task, level, progress=progress, **asdict(options)), options
-            ), []
+            examples = read_examples(data, task, level, progress=progress, **asdict(options))
+            told = f"{len(examples):,} examples for {TASKS[task]}. Press Train, or choose a model for that task."
+            return Corpus.of_examples(examples, options), [told]
 
         self._start(work, self._finish)
 

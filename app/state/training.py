@@ -274,7 +274,7 @@ class Training:
         )
         self.snapshot, self.rewound, self.active, self.diverged = None, None, True, False
         self._finished = None
-        for topic in ("training", "resume"):
+        for topic in ("training", "resume", *["treebank"] * (plan.settings.task != "sentiment")):
             self._notices.withdraw(topic)
         if plan.notes:
             self._notices.post("training", Notice(" ".join(plan.notes)))

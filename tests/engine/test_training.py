@@ -20,7 +20,7 @@ from sentree.engine.training import timeline
 from sentree.engine.training.checkpoints import resumed_plan
 from sentree.engine.training.history import MOST_POINTS
 from sentree.engine.training.run import State
-from sentree.engine.training.trainer import Trainer, merit
+from sentree.engine.training.trainer import Trainer
 
 SMALL = {"dim": 8, "epochs": 4, "threads": 2}
 
@@ -74,9 +74,9 @@ def test_the_epoch_that_is_best_on_dev_is_kept(sample):
     # A young model calls nearly everything neutral, so on these labels later epochs are worse.
     dev = replace(sample.split("dev"), labels=np.full_like(sample.split("dev").labels, 2))
     model = train(sample, dev, epochs=30, progress=lambda plan, snapshot: last.append(snapshot))
-    merits = [merit(result.scores) for result in last[-1].curves.dev]
+    merits = [result.scores.merit for result in last[-1].curves.dev]
     assert len(merits) == 31
-    assert merit(evaluate(model, dev)) == max(merits[1:]) > merits[-1]
+    assert evaluate(model, dev).merit == max(merits[1:]) > merits[-1]
 
 
 def test_the_unknown_word_is_trained(sample, small_model):

@@ -95,20 +95,33 @@ def _recurrent_step(settings, from_x, from_h, h, c):
     return o * np.tanh(c), c
 
 
-def read_phrase(weights, settings, word_rows, nudges=None):
-    """States as (layer, direction, word, unit), the phrase's vector, and its class probabilities."""
+def read_sequence(weights, settings, inputs, nudges=None, first=None, suffix=""):
+    """States as (layer, direction, word, unit), and each layer's last state and memory, summed over its directions."""
     gates, ways = {"rnn": "h", "gru": "rzn", "lstm": "ifuo"}[settings.arch], 1 + settings.bidirectional
-    inputs, states = weights["L"][word_rows], np.zeros((settings.layers, ways, len(word_rows), settings.dim))
+    states, last = (
+        np.zeros((settings.layers, ways, len(inputs), settings.dim)),
+        np.zeros((settings.layers, 2, settings.dim)),
+    )
     for layer in range(settings.layers):
         for way in range(ways):
-            h, c, name = np.zeros(settings.dim), np.zeros(settings.dim), f".{layer + 1}{'r' * way}"
-            for word in range(len(word_rows))[:: -1 if way else 1]:
+            (h, c), name = (
+                np.zeros((2, settings.dim)) if first is None else first[layer],
+                f".{layer + 1}{'r' * way}{suffix}",
+            )
+            for word in range(len(inputs))[:: -1 if way else 1]:
                 from_x = {g: weights[f"W_{g}{name}"] @ inputs[word] + weights[f"b_{g}{name}"] for g in gates}
                 from_h = {g: weights[f"U_{g}{name}"] @ h + weights[f"c_{g}{name}"] for g in gates}
                 h, c = _recurrent_step(settings, from_x, from_h, h, c)
                 h = states[layer, way, word] = h if nudges is None else h + nudges[layer, way, word]
+            last[layer] += (h, c)
         inputs = np.concatenate(states[layer], axis=1)
-    vector = np.concatenate([states[-1, way, 0 if way else -1] for way in range(ways)])
+    return states, last
+
+
+def read_phrase(weights, settings, word_rows, nudges=None):
+    """Its states, its vector, and its class probabilities."""
+    states, _ = read_sequence(weights, settings, weights["L"][word_rows], nudges)
+    vector = np.concatenate([own[0 if way else -1] for way, own in enumerate(states[-1])])
     return states, vector, softmax(weights["Ws"] @ vector + weights["bs"])
 
 

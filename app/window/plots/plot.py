@@ -119,7 +119,7 @@ def export_plots(
     path: Path, kinds: Sequence[type[Plot]], figures: object, theme: Theme, key: Sequence[tuple[str, int]] = ()
 ) -> None:
     """Draws fresh plots at a size fit for a page, whatever the window's. `key` names their colours."""
-    columns = 2 if len(kinds) == 4 else 3
+    columns = 2 if len(kinds) in (2, 4) else 3
     size = QSize(columns * _EXPORT_CELL.width(), math.ceil(len(kinds) / columns) * _EXPORT_CELL.height())
 
     def paint(painter: QPainter) -> None:
