@@ -42,9 +42,9 @@ def test_a_new_stacked_bilstm_trains_live_as_a_chain(window, qtbot):
     qtbot.mouseClick(dialog.go, LEFT)
     qtbot.waitUntil(window.menus.by_title["Chain"].isEnabled)
     window.menus.by_title["Chain"].trigger()
-    qtbot.waitUntil(lambda: focus.reading(focus.main).states is not None)
-    first = focus.reading(focus.main).states
-    qtbot.waitUntil(lambda: not np.array_equal(focus.reading(focus.main).states.so_far, first.so_far))
+    qtbot.waitUntil(lambda: focus.chain_of(focus.main) is not None)
+    first = focus.main.inspection.chain
+    qtbot.waitUntil(lambda: not np.array_equal(focus.main.inspection.chain.so_far, first.so_far))
     assert window.tool_bar.model.currentText().startswith("Run 1: 2-layer BiLSTM")
     assert view.picture().shape.row_titles == ("layer 1 →", "layer 1 ←", "layer 2 →", "layer 2 ←", "so far")
     qtbot.mouseClick(view, LEFT, pos=view.position_of(2))
