@@ -39,10 +39,10 @@ def plot_flows(path, models):
     from sentree.app.display import start_qt
 
     start_qt(on_screen=False)
-    from sentree.app.drawing.palette import LIGHT
     from sentree.app.state.overlay import Series
     from sentree.app.window.plots.overlay import FlowPlot, RootAccuracyPlot
-    from sentree.app.window.plots.plot import export_plots
+    from sentree.app.window.plots.plot import painted_plots
+    from sentree.engine.pictures.palette import LIGHT
 
     test, series = read_examples("recall", "seq2seq").split("test"), []
     for number, (name, model) in enumerate(models.items()):
@@ -50,7 +50,7 @@ def plot_flows(path, models):
         series.append(Series(number, name, flow, model.record))
         print(f"{name}: the gradient at the letter is {flow[-1] / flow[0]:.1e} of that at the output")
     key = [(one.name, LIGHT.series_colour(one.number)) for one in series]
-    export_plots(path, (FlowPlot, RootAccuracyPlot), series, LIGHT, key)
+    painted_plots(path, (FlowPlot, RootAccuracyPlot), series, LIGHT, key)()
 
 
 def results(args):

@@ -11,7 +11,10 @@ import os
 import subprocess
 import sys
 import time
+import timeit
 from pathlib import Path
+
+import numpy as np
 
 from sentree.engine import make_plan, read_treebank, train
 from sentree.engine.training.trainer import Trainer
@@ -47,6 +50,19 @@ def measure_sentree(args, arch, dim, batch):
     return {"train_trees_per_s": training, "infer_trees_per_s": inference, "run_trees_per_s": whole_run}
 
 
+def arithmetic_limits(args, dim):
+    """Trees a second if an RNTN did nothing but its products, as fast as BLAS multiplies two large matrices."""
+    square = np.ones((3000, 3000), np.float32)
+    flops = 2 * 3000**3 / min(timeit.repeat(lambda: square @ square, number=1, repeat=8))
+    products = 2 * dim * (2 * dim + 1) // 2 + 2 * dim  # the symmetric tensor's, and W's
+    limits = {}
+    for job, split, passes in (("train", "train", 3), ("infer", "test", 1)):
+        trees = read_treebank(args.data, split)
+        needed = 2 * passes * dim * (products * np.count_nonzero(trees.words < 0) + trees.classes * len(trees.words))
+        limits[job] = flops * len(trees) / needed
+    return flops, limits
+
+
 def measure(args, contender, case):
     arch, dim, batch = case.split(":")
     command = [__file__, args.data, "--only", case, "--epochs", args.epochs]
@@ -80,6 +96,13 @@ def main():
             theirs = [max(one[peer][f"{peers_job}_trees_per_s"] for one in rounds) for peer in args.peers]
             figures = " | ".join(f"{rate:,.0f}" for rate in [ours, *theirs])
             print(f"| {case} {job} | {figures} | {ours / max(theirs):.1f}× |", flush=True)
+        if case == CASES[0] and args.device == "cpu":
+            flops, limits = arithmetic_limits(args, int(case.split(":")[1]))
+            for job, limit in limits.items():
+                share = max(one["sentree"][f"{job}_trees_per_s"] for one in rounds) / limit
+                print(
+                    f"| {job}: the limit at {flops / 1e9:.0f} GFLOP/s | {limit:,.0f} | {share:.0%} of it is reached |"
+                )
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The real window at 1366×768: start-up, smoothness while training, typing, and a list of over 100,000 trees.
+"""The real window at 1366×768: start-up, smoothness while training, and typing.
 
 xvfb-run -a -s "-screen 0 1366x768x24" python benchmarks/window.py TREEBANK_FOLDER
 """
@@ -9,58 +9,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from itertools import pairwise
 
-TICK_MS = 5
-
-
-class Probe:
-    """Opens the window as `sentree PATH` does, and notes its paints and how late a steady timer fires."""
-
-    def __init__(self, path):
-        from sentree.app.cli.arguments import parse_arguments
-        from sentree.app.display import start_qt
-
-        self.application = start_qt(on_screen=True)
-        from PySide6.QtCore import Qt, QTimer
-
-        from sentree.app.window.launch import open_window
-        from sentree.app.window.tree_view import TreeView
-
-        self.paints, self.painted, self.ticks, paint = [], None, [], TreeView.paintEvent
-
-        def noted_paint(view, event):
-            paint(view, event)
-            found = view.lens.inspection
-            if view.picture() and (not self.paints or self.paints[-1][1] != (found and id(found))):
-                self.paints.append((time.time(), found and id(found)))
-                self.painted = found
-
-        TreeView.paintEvent = noted_paint
-        self.window = open_window(parse_arguments([path]))
-        self.window.showNormal()
-        self.window.resize(1366, 768)
-        self.session = self.window.session
-        self.timer = QTimer(interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer)
-        self.timer.timeout.connect(lambda: self.ticks.append(time.time()))
-        self.timer.start()
-
-    def until(self, condition):
-        from PySide6.QtCore import QEventLoop
-
-        loop = QEventLoop()
-        check = self.timer.timeout.connect(lambda: condition() and loop.quit())
-        loop.exec()
-        self.timer.disconnect(check)
-
-    def wait(self, seconds):
-        deadline = time.time() + seconds
-        self.until(lambda: time.time() > deadline)
-
-    def delays(self, since):
-        ticks = [tick for tick in self.ticks if tick >= since]
-        late = sorted(1000 * (after - before) - TICK_MS for before, after in pairwise(ticks))
-        return f"event-loop delay p99 {late[len(late) * 99 // 100]:.0f} ms, worst {late[-1]:.0f} ms"
+from probe import Probe
 
 
 def start_up(probe, launched):
@@ -127,29 +77,13 @@ def typing(probe, _launched):
     print(f"while training {p95()}")
 
 
-def long_list(probe, launched):
-    probe.until(lambda: probe.session.focus.main.inspection)
-    panel, times = probe.window.sentence_list, []
-    print(f"{len(probe.session.sentences.rows):,} trees after {time.time() - launched:.1f} s; ", end="")
-    for text in ("n", "no", "not", "not very", ""):
-        began = time.time()
-        panel.search.setText(text)
-        panel.table.scrollToBottom()
-        panel.repaint()
-        times.append(time.time() - began)
-    print(f"slowest filter, scroll and repaint {1000 * max(times):.0f} ms")
-
-
 def main():
     if sys.argv[1] == "--scene":
         probe = Probe(sys.argv[3])
-        {"start_up": start_up, "training": training, "typing": typing, "long_list": long_list}[sys.argv[2]](
-            probe, float(sys.argv[4])
-        )
+        {"start_up": start_up, "training": training, "typing": typing}[sys.argv[2]](probe, float(sys.argv[4]))
+        probe.window.hide()
         probe.session.close()
         return
-    from scaling import repeated
-
     with tempfile.TemporaryDirectory() as scratch:
         environment = {**os.environ, "SENTREE_HOME": scratch, "SENTREE_CACHE": scratch}
         for title, scene, path in (
@@ -158,7 +92,6 @@ def main():
             ("Launch, treebank", "start_up", sys.argv[1]),
             ("Training", "training", sys.argv[1]),
             ("Keystroke to tree, p95", "typing", sys.argv[1]),
-            ("Ten times the treebank", "long_list", repeated(sys.argv[1], 10, scratch)),
         ):
             print(f"{title}: ", end="", flush=True)
             subprocess.run([sys.executable, __file__, "--scene", scene, path, str(time.time())], env=environment)

@@ -16,7 +16,7 @@ from ...engine.sequences.model import SequenceModel
 from ...engine.sheets import Sheet, csv_row, shown
 from ...engine.treebank.mapping import scale_map
 from . import sequences
-from .console import chosen_model, read_trees, say
+from .console import chosen_model, progress_bar, read_trees, say
 
 NODES = {"phrase": "", "child": "child_", "sibling": "sibling_"}  # a query's patterns, and how their options start
 
@@ -35,7 +35,8 @@ def print_sheet(sheet: Sheet) -> None:
 
 def _predictions(options: Namespace, model: Model, trees: Treebank) -> Predictions:
     prepare(options.device)
-    return comparable(model, trees, options.map, device=options.device, threads=options.threads)
+    with progress_bar("Predicting") as progress:
+        return comparable(model, trees, options.map, device=options.device, threads=options.threads, progress=progress)
 
 
 def _mapping_used(options: Namespace, model: Model, trees: Treebank) -> str | None:

@@ -20,6 +20,7 @@ from ...engine import (
 )
 from ...engine.analysis.inspection import default_loss, root_loss
 from ...engine.models.model import for_sentiment
+from ...engine.pictures.palette import DARK, LIGHT
 from ...engine.readiness import prepare
 from ...engine.reading.places import NAMED_TREEBANKS, locate
 from ...engine.sequences.generated import EXERCISES
@@ -28,7 +29,6 @@ from ...engine.storage import check_writable
 from ...engine.text.sentences import is_one_tree, parse_as_one
 from ..display import start_qt
 from ..drawing.colouring import EXPLAINERS
-from ..drawing.palette import DARK, LIGHT
 from ..drawing.scene import Scene
 from .console import chosen_parser, progress_bar, say
 from .predicting import read_batches

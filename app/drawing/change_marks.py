@@ -6,9 +6,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
 from ...engine.analysis.change import Change, Move
+from ...engine.pictures.palette import Theme, class_colour, signed
 from ...engine.treebank.scales import class_signs
 from .marks import draw_node, sized_font
-from .palette import Theme, class_colour, signed
 
 _MOST_LABELLED = 40
 

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 from ...engine import integrated_gradients, leave_one_out
 from ...engine.analysis.chains import Chain
 from ...engine.analysis.states import SATURATED, Amounts, NodeStates
+from ...engine.pictures.palette import Colours, Theme, blend
 from ...engine.treebank.scales import class_names, class_signs
 from ...engine.treebank.trees import UNLABELLED
-from .palette import Colours, Theme, blend
 from .scene import Scene
 
 COLOURINGS = {

@@ -9,9 +9,9 @@ from PySide6.QtGui import QColor, QGuiApplication, QImage, QPageSize, QPaintDevi
 from PySide6.QtSvg import QSvgGenerator
 
 from ...engine import InputError
+from ...engine.pictures.palette import Theme
 from ...engine.storage import write_atomically
 from .marks import draw_legend
-from .palette import Theme
 from .scene import Scene
 from .tree_picture import TreePicture, colour_nodes, outline_of
 
@@ -29,16 +29,22 @@ def figure_format(path: Path) -> str:
     return path.suffix[1:].lower()
 
 
-def export_figure(path: Path, size: QSize, theme: Theme, paint: Callable[[QPainter], None]) -> None:
+def painted_figure(path: Path, size: QSize, theme: Theme, paint: Callable[[QPainter], None]) -> Callable[[], None]:
+    """Paints it now, and returns what saves it, which is the slow part and needs no particular thread."""
     kind, buffer = figure_format(path), QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     surface = _surface(kind, size, buffer)
     with QPainter(surface) as painter:
         painter.fillRect(QRect(0, 0, size.width(), size.height()), QColor(theme.paper))
         paint(painter)
-    if isinstance(surface, QImage):
-        surface.save(buffer, "PNG")  # type: ignore[call-overload]
-    write_atomically(path, bytes(buffer.data().data()))
+    content = surface if isinstance(surface, QImage) else bytes(buffer.data().data())
+    return lambda: write_atomically(path, _png(content) if isinstance(content, QImage) else content)
+
+
+def _png(image: QImage) -> bytes:
+    buffer = QBuffer()
+    image.save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
 
 
 def _surface(kind: str, size: QSize, buffer: QBuffer) -> QPaintDevice:
@@ -77,4 +83,4 @@ def export_tree(path: Path, scene: Scene, theme: Theme) -> None:
         draw_legend(painter, colouring, width, theme)
 
     legend_height = math.ceil(draw_legend(None, colouring, width, theme))
-    export_figure(path, QSize(width, height + legend_height + 6), theme, paint)
+    painted_figure(path, QSize(width, height + legend_height + 6), theme, paint)()

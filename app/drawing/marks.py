@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen
 
+from ...engine.pictures.palette import Theme, blend, is_dark
 from .colouring import NO_COLOUR, Colouring
-from .palette import Theme, blend, is_dark
 
 LEGEND_ROW = 22
 _SMALLEST_SIGNED = 4.5

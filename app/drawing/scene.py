@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from ...engine import Inspection, Tree
 from ...engine.analysis.change import Change
 from ...engine.analysis.contributions import Contributions
+from ...engine.pictures.geometry import Shape
 from ...engine.sequences.inspection import SequenceInspection
-from .geometry import Shape
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,12 +7,12 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen
 
 from ...engine.analysis.chains import Chain
+from ...engine.pictures.geometry import FONT_PIXELS, LONGEST_SLANTED_WORD, SLANT_DEGREES, Geometry, Outline, Shape
+from ...engine.pictures.palette import Theme, blend
 from ...engine.sequences.inspection import SequenceChain
 from .change_marks import draw_moves
 from .colouring import Colouring, colour_tree
-from .geometry import FONT_PIXELS, LONGEST_SLANTED_WORD, SLANT_DEGREES, Geometry, Outline, Shape
 from .marks import draw_node, sized_font
-from .palette import Theme, blend
 from .scene import Scene
 from .sequence_colouring import colour_sequence
 
@@ -101,15 +101,14 @@ class TreePicture:
         return nodes[:: len(nodes) // _MOST_NODES + 1].tolist(), edges[:: 2 * len(edges) // _MOST_NODES + 1].tolist()
 
     def _edge(self, node: int) -> QPainterPath:
-        """Out from the parent and down to the child: straight lines would cut through other nodes."""
         if node not in self._edges:
-            child, parent = self.centre(node), self.centre(self.shape.parents[node])
-            across = child.x() - parent.x()
-            bend = min(abs(across), child.y() - parent.y(), 3 * self.geometry.radius)
-            path = self._edges[node] = QPainterPath(parent)
-            path.lineTo(child.x() - np.copysign(bend, across), parent.y())
-            path.quadTo(child.x(), parent.y(), child.x(), parent.y() + bend)
-            path.lineTo(child)
+            start, turn, corner, turned, end = (
+                QPointF(*one) for one in self.geometry.edge(node, self.shape.parents[node])
+            )
+            path = self._edges[node] = QPainterPath(start)
+            path.lineTo(turn)
+            path.quadTo(corner, turned)
+            path.lineTo(end)
         return self._edges[node]
 
     def _arrowhead(self, node: int) -> QPainterPath:

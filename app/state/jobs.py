@@ -1,7 +1,7 @@
 """Work done off the GUI thread, whose results come back on it. A new job replaces the last one of its name."""
 
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, NamedTuple, TypeVar
 
 Result = TypeVar("Result")
@@ -46,6 +46,11 @@ class Jobs:
 
     def pending(self, name: str | None = None) -> bool:
         return name in self._jobs if name else bool(self._jobs)
+
+    def wait(self, name: str) -> None:
+        if name in self._jobs:
+            wait([self._jobs[name].future])
+            self.deliver()
 
     def deliver(self) -> None:
         while name := next((name for name, job in self._jobs.items() if job.future.done()), None):

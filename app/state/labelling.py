@@ -22,6 +22,7 @@ class Labelling:
         self.active = False
         self.every_phrase = False  # whether a new sentence starts at its first word, or at its root
         self._passed: set[int] = set()
+        self._unsaved: dict[LabelBook, None] = {}
         self.changed: Event[[]] = Event()
         self.labelled: Event[[]] = Event()
         focus.tree_changed.connect(self._keep_what_is_shown)
@@ -97,6 +98,21 @@ class Labelling:
             tree = self.book.trees[place]
             self._editor.open(Draft(tree, self._first_node(tree), place, self.classes))
 
+    def retry_saving(self) -> list[LabelBook]:
+        """Returns the books that are still not saved, which are kept even once other data is open."""
+        for book in list(self._unsaved):
+            try:
+                book.save()
+                del self._unsaved[book]
+            except (OSError, InputError) as error:
+                text = (
+                    f"Your latest labels are not saved ({error}). Each new one tries again, and they can be exported."
+                )
+                self._notices.post("labels", Notice(text))
+        if not self._unsaved:
+            self._notices.withdraw("labels")
+        return list(self._unsaved)
+
     def _first_node(self, tree: Tree) -> int:
         return tree.labels.index(UNLABELLED) if self.every_phrase and UNLABELLED in tree.labels else tree.root
 
@@ -145,12 +161,8 @@ class Labelling:
         if not draft or draft.book is not book or draft.tree == self._stored(draft):
             return
         book.put(draft.index, draft.tree)
-        try:
-            book.save()
-            self._notices.withdraw("labels")
-        except (OSError, InputError) as error:
-            text = f"Your latest labels are not saved ({error}). Each new one tries again, or they can be exported."
-            self._notices.post("labels", Notice(text))
+        self._unsaved[book] = None
+        self.retry_saving()
         self._sentences.take_change(draft.index)
         self.labelled.emit()
         self.changed.emit()

@@ -132,7 +132,7 @@ class Opener:
 
 def _notes(imported: Imported, found: Survey, corpus: Corpus) -> list[str]:
     notes, book = list(imported.notes[len(found.facts) :]), corpus.book
-    if found.source != "sst":  # training tells of its three shared sentences; every launch need not
+    if found.source != "sst":  # training tells of its few shared sentences; every launch need not
         notes.append(split_overlap(imported.trees))
     if imported.skipped:
         late = [problem for problem in imported.skipped if problem not in found.problems][:3]

@@ -79,6 +79,8 @@ class Overlay:
 
     def _follow_shelf(self) -> None:
         """A model that comes on screen joins the plots, and a comparison has them to itself."""
+        self.ticked &= set(self._shelf.entries)
+        self._flows = {entry: flow for entry, flow in self._flows.items() if entry in self.ticked}
         on_screen = (self._shelf.current, self._shelf.compared)
         if on_screen != self._on_screen:
             self._on_screen = on_screen

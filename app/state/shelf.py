@@ -1,10 +1,11 @@
-"""The models at hand. Training adds to them and replaces none, so a model is only ever lost by quitting."""
+"""The models at hand. Training adds to them and replaces none, so a model goes only when the user closes it."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 from ...engine import save_model
 from ...engine.models.network import Network
+from ...engine.training.claims import Claim
 from .events import Event
 
 
@@ -14,7 +15,7 @@ class Entry:
     model: Network
     unsaved: bool = False
     disposable: bool = False  # made by an example in seconds, so not worth asking about
-    backup: Path | None = None  # a finished run's checkpoint, kept in case of a crash until the model is dealt with
+    backup: Claim | None = None  # a finished run's checkpoint, kept in case of a crash until the model is dealt with
 
     @property
     def title(self) -> str:
@@ -22,7 +23,7 @@ class Entry:
 
     def drop_backup(self) -> None:
         if self.backup:
-            self.backup.unlink(missing_ok=True)
+            self.backup.release(delete=True)
 
 
 class Shelf:
@@ -40,6 +41,15 @@ class Shelf:
         self.entries.append(entry)
         self.choose(entry)
 
+    def remove(self, entry: Entry) -> None:
+        """There must be another."""
+        self.entries.remove(entry)
+        entry.drop_backup()
+        self.compared = None if entry is self.compared else self.compared
+        if entry is self.current:
+            self.current, self.compared = self.compared or self.entries[0], None
+        self.changed.emit()
+
     def choose(self, entry: Entry) -> None:
         if entry is self.compared:
             self.compared = self.current
@@ -52,6 +62,11 @@ class Shelf:
 
     def save(self, entry: Entry, path: Path) -> None:
         save_model(entry.model, path)
-        entry.name, entry.unsaved = path.name, False
-        entry.drop_backup()
+        self.mark_saved(entry, entry.model, path)
+
+    def mark_saved(self, entry: Entry, model: Network, path: Path) -> None:
+        """A run may have moved on while `model` was being written."""
+        entry.name, entry.unsaved = path.name, entry.model is not model
+        if not entry.unsaved:
+            entry.drop_backup()
         self.changed.emit()

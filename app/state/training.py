@@ -1,17 +1,13 @@
 """The window's side of a training run: starting it, following its snapshots, and rewinding."""
 
 import math
-import secrets
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from ...engine import (
     DivergedError,
     Examples,
-    InputError,
     TrainingRun,
     Treebank,
     make_plan,
@@ -24,8 +20,8 @@ from ...engine.models.record import RunRecord
 from ...engine.progress import Progress
 from ...engine.sequences.model import SequenceModel
 from ...engine.sequences.ngram import NgramModel
-from ...engine.storage import home_folder
-from ...engine.training.checkpoints import SUFFIX, Summary, resumed_plan, resumed_sequence_plan, summarise
+from ...engine.training.checkpoints import Summary, resumed_plan, resumed_sequence_plan
+from ...engine.training.claims import Claim, forget_interrupted_runs
 from ...engine.training.course import Course
 from ...engine.training.history import Curves
 from ...engine.training.plan import Plan
@@ -45,14 +41,6 @@ _SHORT_RUN_SECONDS = 5
 
 
 Prepared = TypeVar("Prepared")
-
-
-def runs_folder() -> Path:
-    return home_folder() / "runs"
-
-
-def _new_checkpoint() -> Path:
-    return runs_folder() / f"{secrets.token_hex(8)}{SUFFIX}"
 
 
 class RunFigures(NamedTuple):
@@ -79,6 +67,7 @@ class Training:
         self.active = self.diverged = False
         self._pace_chosen = False
         self._runs = 0
+        self._claim: Claim | None = None
         self._finished: Callable[[Entry], object] | None = None
         self.started: Event[[]] = Event()
         self.changed: Event[[]] = Event()
@@ -138,7 +127,7 @@ class Training:
 
         def begin(plan: Course | Network) -> None:
             if isinstance(plan, Course):
-                self._begin(plan, _new_checkpoint(), one_step=one_step)
+                self._begin(plan, Claim(), one_step=one_step)
             else:
                 self._shelf.add(Entry(plan.title, plan, unsaved=True))
 
@@ -150,9 +139,7 @@ class Training:
         threads = self.choices.get("threads")
 
         def begin(plan: Plan) -> None:
-            self._begin(
-                plan, _new_checkpoint() if whole_file else None, name=f"{start.name.split(' (')[0]}, fine-tuned"
-            )
+            self._begin(plan, Claim() if whole_file else None, name=f"{start.name.split(' (')[0]}, fine-tuned")
             self._finished = finished
 
         self._prepare(lambda progress: make_plan(trees, start=model, mapping=mapping, threads=threads), begin)
@@ -169,23 +156,10 @@ class Training:
                 return resumed_plan(run.path, corpus.treebank)
             return resumed_sequence_plan(run.path, corpus.examples_for(run.task, run.level, progress))
 
-        self._prepare(prepare, lambda plan: self._begin(plan, run.path, resume=True))
-
-    def resumable(self) -> list[Summary]:
-        """Interrupted runs, newest first."""
-        taken = {entry.backup for entry in self._shelf.entries} | {
-            self.run.checkpoint if self.run and self.active else None
-        }
-        dated = []
-        for path in set(runs_folder().glob(f"*{SUFFIX}")) - taken:
-            # Another window may finish with its checkpoint meanwhile.
-            with suppress(InputError, OSError):
-                dated.append((path.stat().st_mtime, summarise(path)))
-        return [summary for _, summary in sorted(dated, key=lambda pair: -pair[0])]
+        self._prepare(prepare, lambda plan: self._begin(plan, Claim(run.path), resume=True))
 
     def forget_interrupted(self) -> None:
-        for summary in self.resumable():
-            summary.path.unlink(missing_ok=True)
+        forget_interrupted_runs()
         self._notices.withdraw("resume")
 
     def set_pace(self, pace: float) -> None:
@@ -200,6 +174,12 @@ class Training:
         if self.entry and self._shelf.current is not self.entry:
             self._shelf.choose(self.entry)
         self.changed.emit()
+
+    def let_go(self, entry: Entry) -> None:
+        """Of a model that has left the shelf, and so of its run's plots and timeline."""
+        if entry is self.entry:
+            self.run = self.entry = self.snapshot = self.rewound = None
+            self.changed.emit()
 
     def pause(self) -> None:
         if self.run:
@@ -245,7 +225,7 @@ class Training:
     def _begin(
         self,
         plan: Course,
-        checkpoint: Path | None,
+        claim: Claim | None,
         resume: bool = False,
         one_step: bool = False,
         example: str = "",
@@ -255,12 +235,11 @@ class Training:
         if not self._pace_chosen:
             watchable = min(PACES, key=lambda pace: abs(pace - plan.steps / _SHORT_RUN_SECONDS))
             self.pace = pace or (watchable if plan.steps < _SHORT_RUN else math.inf)
-        with suppress(OSError):  # the run warns when it cannot save
-            runs_folder().mkdir(parents=True, exist_ok=True)
+        self._claim = claim
         self.run = TrainingRun(
             plan,
             device=self.device,
-            checkpoint=checkpoint,
+            checkpoint=claim.path if claim else None,
             resume=resume,
             paused=one_step,
             pace=self.pace,
@@ -295,12 +274,14 @@ class Training:
             self._failed(error)
         else:
             if self.snapshot and self.snapshot.state is State.FINISHED:
-                entry.backup = run.checkpoint
+                entry.backup, self._claim = self._claim, None
                 epoch, scores = self.snapshot.curves.dev[self.snapshot.best_epoch]
                 accuracy = f". On dev: {scores.summary}" * bool(scores.summary)
                 self._tell(entry, f"Finished. Kept epoch {epoch}{accuracy}.")
                 if self._finished:
                     self._finished(entry)
+        if self._claim:
+            self._claim.release()
         self._shelf.changed.emit()
         self.changed.emit()
 

@@ -11,9 +11,9 @@ from PySide6.QtGui import QGuiApplication
 
 from ...engine import edits, format_tree
 from ...engine.readiness import DEVICES
+from ...engine.training.claims import interrupted_runs
 from ...engine.treebank.scales import class_names
 from ..drawing.colouring import COLOURINGS
-from ..drawing.export import FORMATS
 from ..state import composing, fine_tuning, vanishing
 from . import dialogs
 from .appearance import THEMES
@@ -100,9 +100,18 @@ def _file_menu(window: "MainWindow") -> list[Item]:
         Action(
             "&Save model…",
             "Save the chosen model; during a run, its best so far",
-            lambda: files.save_model(session.shelf.current),
+            files.save_model,
             "Ctrl+S",
             lambda: session.shelf.current,
+        ),
+        Action(
+            "&Close model",
+            "Take the chosen model off the list, and free its memory",
+            files.close_model,
+            enabled=lambda: (
+                len(session.shelf.entries) > 1
+                and not (session.training.busy and session.training.entry is session.shelf.current)
+            ),
         ),
         Action("Open &variants…", "Add saved variants to the pinned ones", files.open_variants),
         Action("Save va&riants…", "Save the pinned variants", files.save_variants, enabled=lambda: session.pins.trees),
@@ -110,14 +119,14 @@ def _file_menu(window: "MainWindow") -> list[Item]:
         Action(
             "&Export tree…",
             "Save the tree as SVG, PDF, PNG or GraphML",
-            lambda: files.export("tree", window.export_tree, (*FORMATS, "graphml")),
+            window.export_tree,
             "Ctrl+E",
             lambda: session.focus.tree,
         ),
         Action(
             "Export &plots…",
             "Save the training plots as SVG, PDF or PNG",
-            lambda: files.export("plots", window.plots_in_front),
+            lambda: files.export_plots(window.plots_in_front),
             "Ctrl+Shift+E",
             lambda: window.plots_in_front,
         ),
@@ -261,7 +270,7 @@ def _model_menu(window: "MainWindow") -> list[Item]:
         return session.ready and session.focus.tree is not None and not training.busy
 
     def interrupted() -> Iterable[Action]:
-        runs = training.resumable()
+        runs = interrupted_runs()
         for run in runs:
             title = f"{Path(run.source).name}, step {run.step:,} of {run.steps:,}".replace("&", "&&")
             yield Action(title, f"Go on training on {run.source}", partial(session.resume, run), enabled=idle)

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPalette, QP
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
-from ..drawing.palette import DARK, LIGHT, Theme
+from ...engine.pictures.palette import DARK, LIGHT, Theme
 from ..state.events import Event
 
 THEMES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}

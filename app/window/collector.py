@@ -22,8 +22,13 @@ class Collector:
         self._timer.start()
         gc.disable()
 
+    def settle(self) -> None:
+        """What start-up has made lasts, and is most of what a full collection would look through."""
+        gc.freeze()
+
     def close(self) -> None:
         self._timer.stop()
+        gc.unfreeze()
         gc.enable()
 
     def _collect(self) -> None:

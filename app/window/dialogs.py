@@ -52,7 +52,7 @@ def show_error(parent: QWidget, error: BaseException) -> None:
 def ask_to_save(parent: QWidget, what: str, several: bool) -> Button:
     """Save, Discard or Cancel; or NoToAll, to discard this model and the others too."""
     buttons = Button.Save | Button.Discard | Button.Cancel | (Button.NoToAll if several else Button.NoButton)
-    box = _box(parent, QMessageBox.Icon.Question, f"Save {what} before quitting?", buttons)
+    box = _box(parent, QMessageBox.Icon.Question, f"Save {what} first?", buttons)
     box.button(Button.Discard).setText("Discard")
     if several:
         box.button(Button.NoToAll).setText("Discard all")

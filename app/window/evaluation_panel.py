@@ -119,4 +119,4 @@ class EvaluationPanel(QWidget):
     def _export(self, view: SheetView) -> None:
         if sheet := self._sheet(view):
             _, header, rows = sheet
-            self._files.export("table", partial(write_csv, header, rows), ["csv"])
+            self._files.export_table("table", partial(write_csv, header, rows))

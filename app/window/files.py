@@ -1,15 +1,15 @@
 """Opening, saving and exporting: the file dialogs, the recent files, and the question before quitting."""
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from ...engine import InputError, write_treebank
+from ...engine import InputError, save_model, write_treebank
 from ...engine.editing import pins
+from ...engine.labelling.book import LabelBook
 from ...engine.models.files import bundled_models
 from ...engine.progress import Progress
 from ...engine.reading.places import NAMED_TREEBANKS
@@ -22,6 +22,7 @@ from . import dialogs
 from .dialogs import Button
 
 _MOST_RECENT = 10
+_WRITING = "Writing"
 _MODELS = f"Sentree models (*{SUFFIX})"
 _VARIANTS = f"Sentree variants (*{pins.SUFFIX})"
 
@@ -51,17 +52,44 @@ class Files:
         )[0]:
             self._session.open_model(path)
 
-    def save_model(self, entry: Entry | None) -> bool:
-        return entry is not None and self._save("model", {_MODELS: SUFFIX}, partial(self._session.shelf.save, entry))
+    def save_model(self) -> None:
+        entry, shelf = self._session.shelf.current, self._session.shelf
+        if entry and (path := self._ask_where("Save the model", "model", {_MODELS: SUFFIX})):
+            model = entry.model
 
-    def export(self, name: str, write: Callable[[Path], object] | None, formats: Iterable[str] = FORMATS) -> None:
-        if write and (path := self._ask_where_to_export(name, formats)):
+            def done(_: None) -> None:
+                shelf.mark_saved(entry, model, path)
+                self._remember(str(path))
+
+            self._session.chores.start(f"{_WRITING} {path.name}…", lambda _: save_model(model, path), done)
+
+    def close_model(self) -> None:
+        if entry := self._session.shelf.current:
+            answer = (
+                dialogs.ask_to_save(self._parent, f"the model “{entry.name}”", False)
+                if entry.unsaved
+                else Button.Discard
+            )
+            if answer == Button.Discard or (answer == Button.Save and self._save_at_once(entry)):
+                self._session.training.let_go(entry)
+                self._session.shelf.remove(entry)
+
+    def export_table(self, name: str, write: Callable[[Path], object]) -> None:
+        if path := self._ask_where_to_export(name, ["csv"]):
             self._attempt(lambda: write(path))
+
+    def export_plots(self, paint: Callable[[Path], Callable[[], None]] | None) -> None:
+        def paint_then_write(path: Path) -> None:
+            write = paint(path) if paint else lambda: None
+            self._session.chores.start(f"{_WRITING} {path.name}…", lambda _: write(), lambda _: None)
+
+        if path := self._ask_where_to_export("plots", FORMATS):
+            self._attempt(lambda: paint_then_write(path))
 
     def export_slowly(self, name: str, write: Callable[[Path, Progress], object], formats: Iterable[str]) -> None:
         """Off the GUI thread, for what may be as large as the treebank."""
         if path := self._ask_where_to_export(name, formats):
-            self._session.chores.start(f"Writing {path.name}…", partial(write, path), lambda _: None)
+            self._session.chores.start(f"{_WRITING} {path.name}…", partial(write, path), lambda _: None)
 
     def export_trees(self, only_labelled: bool) -> None:
         book = self._session.labelling.book
@@ -76,31 +104,31 @@ class Files:
         return self._save("variants", {_VARIANTS: pins.SUFFIX}, self._session.pins.save)
 
     def settle_unsaved(self) -> bool:
-        """Asks about each unsaved model, the pins and the labels. Returns whether the window may close."""
+        """Finishes any writing, and asks about whatever is not saved. Returns whether the window may close."""
+        self._session.chores.finish(_WRITING)
         unsaved = self._session.shelf.unsaved
         for place, entry in enumerate(unsaved):
             answer = dialogs.ask_to_save(self._parent, f"the model “{entry.name}”", several=place < len(unsaved) - 1)
             if answer == Button.NoToAll:
                 break
-            if answer != Button.Discard and not (answer == Button.Save and self.save_model(entry)):
+            if answer != Button.Discard and not (answer == Button.Save and self._save_at_once(entry)):
                 return False
         if self._session.pins.unsaved:
             answer = dialogs.ask_to_save(self._parent, "the pinned variants", several=False)
             if answer != Button.Discard and not (answer == Button.Save and self.save_variants()):
                 return False
-        if not self._settle_labels():
+        if not all(map(self._settle_labels, self._session.labelling.retry_saving())):
             return False
         for entry in unsaved:
             entry.drop_backup()
         return True
 
-    def _settle_labels(self) -> bool:
-        book = self._session.labelling.book
-        with suppress(OSError, InputError):
-            book.save()
-        if book.saved:
-            return True
-        answer = dialogs.ask_to_save(self._parent, "the labels that could not be stored, as a file,", several=False)
+    def _save_at_once(self, entry: Entry) -> bool:
+        return self._save("model", {_MODELS: SUFFIX}, partial(self._session.shelf.save, entry))
+
+    def _settle_labels(self, book: LabelBook) -> bool:
+        what = f"your labels for {Path(book.original.source).name}, which could not be stored, as a file"
+        answer = dialogs.ask_to_save(self._parent, what, several=False)
         write = partial(write_treebank, book.labelled())
         return answer == Button.Discard or (
             answer == Button.Save and self._save("labels", {"TXT (*.txt)": ".txt"}, write)

@@ -1,5 +1,6 @@
 """The panel that plots several models together: their gradient flow on this sentence, and their runs' curves."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
@@ -31,9 +32,9 @@ class FlowPanel(QWidget):
     def sizeHint(self) -> QSize:
         return QSize(900, 185)
 
-    def export(self, path: Path) -> None:
+    def painted(self, path: Path) -> Callable[[], None]:
         colour = self._appearance.theme.series_colour
-        self.plot_row.export(path, [(series.name, colour(series.number)) for series in self._overlay.series()])
+        return self.plot_row.painted(path, [(series.name, colour(series.number)) for series in self._overlay.series()])
 
     def _show(self) -> None:
         self.models.blockSignals(True)
@@ -45,6 +46,8 @@ class FlowPanel(QWidget):
             item.setText(entry.name)
             item.setForeground(QColor(self._appearance.theme.series_colour(number)))
             item.setCheckState(Qt.CheckState.Checked if entry in self._overlay.ticked else Qt.CheckState.Unchecked)
+        while self.models.count() > len(self._shelf.entries):
+            self.models.takeItem(self.models.count() - 1)
         self.models.blockSignals(False)
         self.plot_row.redraw()
 

@@ -6,9 +6,9 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QIcon, QKeySequence, QPainter, QPixmap, QShortcut
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QToolButton, QWidget
 
+from ...engine.pictures.palette import class_colour
 from ...engine.treebank.scales import class_names, class_signs
 from ..drawing.marks import draw_node
-from ..drawing.palette import class_colour
 from ..state.labelling import Labelling
 from .appearance import Appearance
 from .menus import Menus

@@ -9,9 +9,11 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplicat
 from PySide6.QtWidgets import QDialog, QDockWidget, QMainWindow, QWidget
 
 from ...engine import write_graphml
+from ...engine.progress import Progress
 from ...engine.reading.places import lasting_name
 from ...engine.storage import home_folder
-from ..drawing.export import export_tree
+from ...engine.training.claims import interrupted_runs
+from ..drawing.export import FORMATS, export_tree
 from ..state.notices import Notice
 from ..state.session import Session
 from ..state.shelf import Entry
@@ -101,19 +103,23 @@ class MainWindow(QMainWindow):
         self.sentence_list.search.setFocus()
         self.sentence_list.search.selectAll()
 
-    def export_tree(self, path: Path) -> None:
-        if scene := self.session.scene(self.session.focus.active):
-            if path.suffix.lower() == ".graphml":
+    def export_tree(self) -> None:
+        scene, theme = self.session.scene(self.session.focus.active), self.appearance.theme
+
+        def write(path: Path, _progress: Progress) -> None:
+            if scene and path.suffix.lower() == ".graphml":
                 write_graphml(scene.inspection or scene.tree, path)
-            else:
-                export_tree(path, scene, self.appearance.theme)
+            elif scene:
+                export_tree(path, scene, theme)
+
+        self.files.export_slowly("tree", write, (*FORMATS, "graphml"))
 
     @property
-    def plots_in_front(self) -> Callable[[Path], None] | None:
-        """What exports the plots that the user is looking at, if there are any."""
+    def plots_in_front(self) -> Callable[[Path], Callable[[], None]] | None:
+        """What paints the plots that the user is looking at, if there are any."""
         if self.session.overlay.wanted:
-            return self.flow_panel.export
-        return self.training_panel.plot_row.export if self.session.training.snapshot else None
+            return self.flow_panel.painted
+        return self.training_panel.plot_row.painted if self.session.training.snapshot else None
 
     def toggle_panel(self, name: str) -> None:
         if self.docks[name].isVisible():
@@ -261,7 +267,7 @@ class MainWindow(QMainWindow):
     def _settle_in(self) -> None:
         """What can wait until the first prediction is on screen."""
         session = self.session
-        for run in session.training.resumable()[:1]:
+        for run in interrupted_runs()[:1]:
             if self._preferences.value("declined") != run.path.name:
                 notice = Notice(
                     f"A run on {Path(run.source).name} was left at step {run.step:,} of {run.steps:,}.",
@@ -284,4 +290,4 @@ class MainWindow(QMainWindow):
         QTimer.singleShot(300, self, self._import_plots)
 
     def _import_plots(self) -> None:
-        self.session.jobs.submit("plots", lambda: plot_kinds("run"), lambda _: None)
+        self.session.jobs.submit("plots", lambda: plot_kinds("run"), lambda _: self._collector.settle())

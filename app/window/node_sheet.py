@@ -8,10 +8,10 @@ from PySide6.QtGui import QColor, QHelpEvent, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from ...engine.analysis.states import NodeStates, Term, Vector
+from ...engine.pictures.palette import class_colour, ramp_table
 from ...engine.sequences.inspection import SequenceInspection
 from ...engine.treebank.scales import class_names, class_signs
 from ..drawing.marks import draw_node, sized_font
-from ..drawing.palette import class_colour, ramp_table
 from ..state.focus import Focus
 from .appearance import Appearance
 from .widgets import tooltip

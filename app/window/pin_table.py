@@ -14,8 +14,8 @@ from PySide6.QtWidgets import (
 
 from ...engine.analysis.states import Vector
 from ...engine.models.predictions import sentiment_of
+from ...engine.pictures.palette import class_colour, signed
 from ...engine.treebank.scales import class_names
-from ..drawing.palette import class_colour, signed
 from ..state.focus import Draft
 from ..state.session import Session
 from .appearance import Appearance
@@ -73,7 +73,7 @@ class PinTable(QWidget):
         return QSize(900, 185)
 
     def export(self) -> None:
-        self._files.export("variants", self._pins.export, ["csv"])
+        self._files.export_table("variants", self._pins.export)
 
     def _unpin(self) -> None:
         self._pins.unpin({index.row() for index in self.table.selectedIndexes()})

@@ -48,12 +48,13 @@ class PlotRow(QWidget):
             self._row.removeWidget(plot)
             plot.deleteLater()
         self.plots, self._turn = [], 0
+        self._hint.show()
         self.redraw()
 
-    def export(self, path: Path, key: Sequence[tuple[str, int]] = ()) -> None:
-        from .plots.plot import export_plots
+    def painted(self, path: Path, key: Sequence[tuple[str, int]] = ()) -> Callable[[], None]:
+        from .plots.plot import painted_plots
 
-        export_plots(path, plot_kinds(self._family), self.figures(), self._appearance.theme, key)
+        return painted_plots(path, plot_kinds(self._family), self.figures(), self._appearance.theme, key)
 
     def _draw_next(self) -> None:
         figures = self.figures() if self.isVisible() else None

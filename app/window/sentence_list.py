@@ -17,10 +17,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from ...engine.pictures.palette import class_colour
 from ...engine.treebank.scales import class_names, class_signs
 from ..drawing.colouring import NO_COLOUR
 from ..drawing.marks import draw_node
-from ..drawing.palette import class_colour
 from ..state.corpus import Corpus
 from ..state.sentences import VIEWS, Sentences
 from ..state.session import Session

@@ -8,8 +8,8 @@ from PySide6.QtGui import QColor, QIcon, QPixmap
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from ...engine import edits
+from ...engine.pictures.palette import class_colour, signed
 from ..drawing.marks import sized_font
-from ..drawing.palette import class_colour, signed
 from ..state.session import Session
 from .appearance import Appearance
 from .widgets import column, plain_label, ticker, tooltip

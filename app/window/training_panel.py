@@ -48,7 +48,6 @@ class TrainingPanel(QWidget):
         self.rate.editingFinished.connect(self._choose_rate)
         self.timeline.valueChanged.connect(self._rewind)
         self.present.clicked.connect(lambda: self._training.rewind(None))
-        self._training.started.connect(self.plot_row.reset)
         self._training.changed.connect(self._show_controls)
         self._training.advanced.connect(lambda *_: self._show_timeline())
         session.focus.changed.connect(self.plot_row.redraw)
@@ -69,6 +68,7 @@ class TrainingPanel(QWidget):
         training, snapshot = self._training, self._training.snapshot
         self.timeline.setEnabled(snapshot is not None)
         if snapshot is None:
+            self.plot_row.reset()
             return
         if not self.rate.isModified():
             self.rate.setText(f"{snapshot.learning_rate:g}")

@@ -5,8 +5,8 @@ from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, 
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from ...engine.analysis.chains import Chain
+from ...engine.pictures.geometry import Outline, Shape
 from ...engine.treebank.scales import class_names
-from ..drawing.geometry import Outline, Shape
 from ..drawing.marks import LEGEND_ROW, draw_legend
 from ..drawing.tree_picture import TreePicture, colour_nodes, outline_of
 from ..state.events import Event

@@ -4,11 +4,11 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QToolButton, QWidget
 
+from ...engine.pictures.palette import signed
 from ...engine.sequences.inspection import SequenceInspection
 from ...engine.text.sentences import MOST_CHARACTERS
 from ...engine.treebank.scales import class_names
 from ..drawing.marks import sized_font
-from ..drawing.palette import signed
 from ..state.editor import Editor, Place
 from ..state.session import Session
 from .widgets import column, plain_label, row, tooltip

@@ -15,7 +15,7 @@ from .architecture import CLASSIFIER, CLASSIFIER_BIAS, WORD_TABLE, Lesson
 from .network import Network
 from .predictions import Predictions, softmax
 from .spelling import Spelling
-from .vocabulary import UNKNOWN, Vocabulary, count_words
+from .vocabulary import UNKNOWN, Vocabulary
 
 _NO_LESSON = Lesson()
 _NODES_AT_ONCE = 100_000  # a recurrent network's graph has many rows for each
@@ -45,6 +45,10 @@ class Model(Network):
     def root_vectors(self, trees: Sentences, *, device: str = "auto", threads: int | None = None) -> Floats:
         return self._infer(as_treebank(trees, self.classes), device, threads, roots=True, vectors=True)
 
+    def node_vectors(self, trees: Sentences, *, device: str = "auto", threads: int | None = None) -> Floats:
+        """A row for every node, in the order of `predict`'s probabilities."""
+        return self._infer(as_treebank(trees, self.classes), device, threads, roots=False, vectors=True)
+
     def classify(self, vectors: Floats) -> Floats:
         """Class probabilities for vectors such as `root_vectors` gives."""
         return softmax(np.einsum("ij,kj->ik", vectors, self.weights[CLASSIFIER]) + self.weights[CLASSIFIER_BIAS])
@@ -54,19 +58,8 @@ class Model(Network):
         return [place for place, token in enumerate(tree.tokens) if token not in self.vocabulary]
 
     def suited_to(self, trees: Treebank) -> "Model":
-        """A model for just these trees, with a vector spelled out for each word that this one does not know.
-
-        For a few trees it drops the other words, since loading a whole table would be most of the work.
-        """
-        if self.spelling is None and len(trees.words) > len(self.vocabulary):
-            return self
-        words = [word for word in count_words(trees) if self.spelling or word in self.vocabulary]
-        rows = np.array([UNKNOWN, *map(self.vocabulary.row, words)])
-        table, unknown = self.weights[WORD_TABLE][rows], np.flatnonzero(rows[1:] == UNKNOWN)
-        if self.spelling and len(unknown):
-            table[1 + unknown] = self.spelling.vectors([words[place] for place in unknown.tolist()])
-        vocabulary = Vocabulary([self.vocabulary.words[UNKNOWN], *words])
-        return replace(self, vocabulary=vocabulary, weights={**self.weights, WORD_TABLE: table}, spelling=None)
+        """A model for just these trees, with a vector spelled out for each word that this one does not know."""
+        return self._narrowed(trees)[0]
 
     def root_graph(self, trees: Treebank) -> tuple[Graph, Ints]:
         return self.architecture.root_graph(self.settings, trees, self.vocabulary.encode(trees))
@@ -83,6 +76,21 @@ class Model(Network):
                 "to compare them by polarity give --map polarity, or if that scale is misjudged, --classes"
             )
 
+    def _narrowed(self, trees: Treebank) -> tuple["Model", Ints]:
+        """Loading a whole table would be most of the work. Also gives each lexicon entry's row in the new one."""
+        used = trees.words_used()[0]
+        words = list(map(trees.lexicon.__getitem__, used.tolist()))
+        rows = np.concatenate([[UNKNOWN], self.vocabulary.rows(words)])
+        table, unknown = self.weights[WORD_TABLE].take(rows, axis=0), np.flatnonzero(rows[1:] == UNKNOWN)
+        if self.spelling and len(unknown):
+            table[1 + unknown] = self.spelling.vectors([words[place].lower() for place in unknown.tolist()])
+        new_rows = np.zeros(len(trees.lexicon) + 1, np.int32)  # the last is for nodes that are not words
+        new_rows[used] = np.arange(1, len(rows))
+        vocabulary = Vocabulary([self.vocabulary.words[UNKNOWN], *words])
+        return replace(
+            self, vocabulary=vocabulary, weights={**self.weights, WORD_TABLE: table}, spelling=None
+        ), new_rows
+
     def _infer(
         self,
         trees: Treebank,
@@ -92,12 +100,14 @@ class Model(Network):
         vectors: bool,
         progress: Progress = unheard,
     ) -> Floats:
-        model, outputs, done = self.suited_to(trees), [], 0
+        (model, rows), network, outputs, done = self._narrowed(trees), self.architecture, [], 0
         with model.open(device, threads, model.program.stages[-1].values[0] if vectors else None) as executor:
             for part in trees.batches(_NODES_AT_ONCE) if len(trees.left) > _NODES_AT_ONCE else [trees]:
                 progress(done / max(len(trees), 1))
-                done += len(part)
-                graph, wanted = model.root_graph(part) if roots else (model.graph(part), slice(None))
+                done, given = done + len(part), (self.settings, part, rows.take(part.words))
+                graph, wanted = (
+                    network.root_graph(*given) if roots else (network.graph(*given, _NO_LESSON), slice(None))
+                )
                 outputs.append(executor.infer(graph)[wanted])
         return outputs[0] if len(outputs) == 1 else np.concatenate(outputs)
 

@@ -58,6 +58,11 @@ class Prediction:
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.label}: {self.tree.short_phrase(self.tree.root, 12)}>"
 
+    def _repr_svg_(self) -> str:
+        from ..pictures.notebook import tree_svg  # which imports this module
+
+        return tree_svg(self.tree, self.labels.tolist(), self.probabilities.shape[1])
+
     @property
     def labels(self) -> NDArray[np.intp]:
         return self.probabilities.argmax(axis=1)  # type: ignore[no-any-return]

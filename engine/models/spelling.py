@@ -10,6 +10,7 @@ from ...kernels.program import Ops, Program, Value
 from .architectures import settings_for
 from .cells.lstm import LSTM
 from .chains import Spans, add_lanes, both_ways, top_layer
+from .vocabulary import Vocabulary
 
 TARGETS = "targets"
 READER = settings_for("lstm", dim=64, embed=32, bidirectional=True, cell_dropout=0.35)
@@ -34,7 +35,7 @@ def spelling_graph(alphabet: str, words: Sequence[str]) -> Graph:
     spelled = [word[:_LONGEST_WORD] for word in words]
     spans, builder = Spans.whole(starts_of([len(word) for word in spelled])), GraphBuilder()
     letters = builder.add(
-        spans.word_starts, symbol=[1 + alphabet.find(letter) for letter in "".join(spelled)], forget=0.01
+        spans.word_starts, symbol=Vocabulary(["", *alphabet], cased=True).rows("".join(spelled)), forget=0.01
     )
     readings = add_lanes(builder, READER, spans, letters, apart=True)
     builder.add(spans.starts, *(reading.last for reading in top_layer(readings)), symbol=spans.starts[:-1])

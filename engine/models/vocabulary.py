@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 
@@ -22,8 +24,11 @@ def count_words(trees: Treebank) -> Counter[str]:
 class Vocabulary:
     def __init__(self, words: Iterable[str] = (_UNKNOWN_WORD,), cased: bool = False) -> None:
         self.words = tuple(words)
-        self._rows = {word: row for row, word in enumerate(self.words)}
         self._fold: Callable[[str], str] = str if cased else str.lower
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {self._fold(word): row for row, word in enumerate(self.words)}
 
     def __len__(self) -> int:
         return len(self.words)
@@ -33,6 +38,15 @@ class Vocabulary:
 
     def row(self, token: str) -> int:
         return self._rows.get(self._fold(token), UNKNOWN)
+
+    def rows(self, tokens: Sequence[str]) -> Ints:
+        """Most tokens are found as they are, which spares making and hashing a lower-case copy of each."""
+        rows = np.fromiter(map(self._rows.get, tokens, repeat(UNKNOWN)), np.int32, len(tokens))
+        missed = np.flatnonzero(rows == UNKNOWN)
+        rows[missed] = list(
+            map(self._rows.get, map(self._fold, map(tokens.__getitem__, missed.tolist())), repeat(UNKNOWN))
+        )
+        return rows
 
     def grown(self, trees: Treebank) -> "Vocabulary":
         """This with the trees' new words added, commonest first so that the busiest rows lie together."""
@@ -46,8 +60,8 @@ class Vocabulary:
 
     def rows_of(self, lexicon: Sequence[str], places: Ints) -> Ints:
         """For these places in a lexicon, of which −1 is UNKNOWN. Only the words that are used are looked up."""
-        rows, known, fold = np.zeros(len(lexicon) + 1, np.int32), self._rows, self._fold
+        rows = np.zeros(len(lexicon) + 1, np.int32)
         rows[places] = 1
         used = np.flatnonzero(rows[:-1])
-        rows[used], rows[-1] = [known.get(fold(lexicon[place]), UNKNOWN) for place in used.tolist()], UNKNOWN
+        rows[used], rows[-1] = self.rows(list(map(lexicon.__getitem__, used.tolist()))), UNKNOWN
         return rows.take(places)

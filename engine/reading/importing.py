@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..errors import InputError, Problem
-from ..progress import Progress, part_of, unheard
+from ..progress import Progress, unheard
 from ..storage import PathLike
 from ..text.parser import Parser
 from ..text.sentences import Pieces
@@ -20,7 +20,6 @@ from .records import Record, cut_records, parse_records
 from .survey import Survey, survey
 
 _log = logging.getLogger("sentree")
-_SURVEY_SHARE = 0.05
 
 
 class Imported(NamedTuple):
@@ -50,8 +49,8 @@ def read_treebank(
     `options` are fields of `ReadOptions`. With `split`, returns only that part. Raises `InputError`, listing every
     bad line, and logs what it understood.
     """
-    found = survey(data, ReadOptions(**options), part_of(progress, 0, _SURVEY_SHARE))
-    imported = import_survey(found, parser, part_of(progress, _SURVEY_SHARE, 1))
+    found = survey(data, ReadOptions(**options), progress)
+    imported = import_survey(found, parser, progress)
     imported.tell()
     return imported.trees.split(split) if split else imported.trees
 

@@ -40,7 +40,7 @@ def stream(
     """Anything but plain text is read whole first, so that every bad line is listed."""
     source = source_name(data)
     if data != STANDARD_INPUT and is_collection(data):
-        yield from _batches(survey(data, options), split, parser, progress)
+        yield from _batches(survey(data, options, progress), split, parser, progress)
         return
     check_kind(data)
     try:
@@ -62,7 +62,7 @@ def stream(
             return
         check_size(0 if data == STANDARD_INPUT else locate(data).stat().st_size, source)
         text = "".join(head) + decoder.rest()
-    yield from _batches(survey_parts([Part(source, text)], source, options), split, parser, progress)
+    yield from _batches(survey_parts([Part(source, text)], source, options, progress), split, parser, progress)
 
 
 def reparsed(trees: Treebank, parser: Parser | None) -> Treebank:

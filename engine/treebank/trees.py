@@ -78,6 +78,11 @@ class Tree(Phrases):
     def __len__(self) -> int:
         return len(self.left)
 
+    def _repr_svg_(self) -> str:
+        from ..pictures.notebook import tree_svg  # which imports this module
+
+        return tree_svg(self, self.labels, max(5, max(self.labels) + 1))
+
     def children(self, node: int) -> tuple[int, ...]:
         return () if self.left[node] == NO_NODE else (self.left[node], node - 1)
 

@@ -33,6 +33,8 @@ def read_vector_file(path: Path, wanted: Set[str], common: int, progress: Progre
             if not width:
                 line = line.removeprefix(codecs.BOM_UTF8)
                 fields = line.split()
+                if b"\r" in line.rstrip():
+                    raise refuse("its lines end in CR alone, as on old Macs; save it with LF or CRLF")
                 if len(fields) == 2 and all(field.isdigit() for field in fields):
                     width = int(fields[1])  # word2vec's header: how many words, and how wide
                     continue

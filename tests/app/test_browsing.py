@@ -10,9 +10,9 @@ from support.controls import choose
 from support.server import serving
 
 from sentree.app.drawing.colouring import COLOURINGS
-from sentree.app.drawing.palette import DARK, LIGHT, class_colour
 from sentree.app.state import session as session_module
 from sentree.engine import LossChoice, inspect, load_model
+from sentree.engine.pictures.palette import DARK, LIGHT, class_colour
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
@@ -143,6 +143,7 @@ def test_markup_in_words_stays_text(launch, tmp_path, save_as):
     assert shown.toPlainText().startswith("<slow> &amp;\nPredicted")
     save_as(tmp_path / "tree.svg")
     window.menus.by_title["Export tree…"].trigger()
+    window.session.chores.finish("Writing")
     assert {"<slow>", "&amp;"} <= {
         text.text for text in ElementTree.parse(tmp_path / "tree.svg").iterfind(".//{*}text")
     }

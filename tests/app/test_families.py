@@ -112,6 +112,7 @@ def test_the_guided_example_shows_what_it_says(window, qtbot, answers, save_as, 
 
     save_as(tmp_path / "flow.svg")
     window.menus.by_title["Export plots…"].trigger()
+    window.session.chores.finish("Writing")
     assert {"Gradient flow", "— LSTM"} <= {
         text.text for text in ElementTree.parse(tmp_path / "flow.svg").iterfind(".//{*}text")
     }

@@ -11,6 +11,7 @@ from sentree.app.state.training import PACES
 from sentree.app.window.dialogs import Button
 from sentree.app.window.settings_dialog import SettingsDialog
 from sentree.engine import inspect, load_model, train
+from sentree.engine.training.claims import interrupted_runs
 
 SMALL = {"dim": 8, "epochs": 4, "threads": 2}
 
@@ -107,7 +108,7 @@ def test_closing_mid_run_leaves_no_thread_and_the_next_launch_resumes(
     reach(again, 2)
     assert np.array_equal(finish(again).weights["L"], train(sample, device="cpu", **SMALL).weights["L"])
     assert again.close()
-    assert again.session.training.resumable() == []
+    assert interrupted_runs() == []
 
 
 def test_an_unsaved_model_is_not_lost_without_asking(window, press, finish, answers, save_as, tmp_path):
@@ -160,6 +161,7 @@ def test_plots_export_with_their_titles(window, press, finish, save_as, tmp_path
     for suffix in ("svg", "pdf", "png"):
         save_as(tmp_path / f"plots.{suffix}")
         window.menus.by_title["Export plots…"].trigger()
+        window.session.chores.finish("Writing")
         assert (tmp_path / f"plots.{suffix}").stat().st_size > 5000
     texts = {text.text.strip() for text in ElementTree.parse(tmp_path / "plots.svg").iterfind(".//{*}text")}
     assert {"Training loss", "Gradient by depth", "epoch"} <= texts

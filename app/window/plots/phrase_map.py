@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QToolTip
 
 from ....engine import Inspection, PhraseMap
 from ....engine.analysis.projection import Projection
-from ...drawing.palette import Theme, class_colour
+from ....engine.pictures.palette import Theme, class_colour
 from ...state.events import Event
 from ..widgets import tooltip
 from .plot import Plot

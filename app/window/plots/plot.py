@@ -2,7 +2,7 @@
 
 import html
 import math
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +12,9 @@ from numpy.typing import ArrayLike
 from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from ...drawing.export import export_figure
+from ....engine.pictures.palette import Theme
+from ...drawing.export import painted_figure
 from ...drawing.marks import sized_font
-from ...drawing.palette import Theme
 
 _EXPORT_CELL = QSize(440, 300)
 _KEY_LINE = 20
@@ -115,10 +115,13 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             self.plotItem.titleLabel.setText(text)
 
 
-def export_plots(
+def painted_plots(
     path: Path, kinds: Sequence[type[Plot]], figures: object, theme: Theme, key: Sequence[tuple[str, int]] = ()
-) -> None:
-    """Draws fresh plots at a size fit for a page, whatever the window's. `key` names their colours."""
+) -> Callable[[], None]:
+    """Draws fresh plots at a size fit for a page, whatever the window's. `key` names their colours.
+
+    Returns what saves them.
+    """
     columns = 2 if len(kinds) in (2, 4) else 3
     size = QSize(columns * _EXPORT_CELL.width(), math.ceil(len(kinds) / columns) * _EXPORT_CELL.height())
 
@@ -139,4 +142,4 @@ def export_plots(
             painter.setPen(QColor(colour))
             painter.drawText(24, size.height() + line * _KEY_LINE - 4, f"— {name}")
 
-    export_figure(path, size + QSize(0, len(key) * _KEY_LINE), theme, paint)
+    return painted_figure(path, size + QSize(0, len(key) * _KEY_LINE), theme, paint)

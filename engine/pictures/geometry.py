@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ...engine import Tree
-from ...engine.analysis.chains import Chain
-from ...engine.sequences.inspection import SequenceChain
+from ..analysis.chains import Chain
+from ..sequences.inspection import SequenceChain
+from ..treebank.trees import Tree
 
 FONT_PIXELS = 15  # the size at which words are measured
 SLANT_DEGREES = 60
@@ -49,6 +49,21 @@ class Geometry:
             return word if abs(self.x[word] - x) < 3 * self.font_pixels else None
         node = self.nearest(x, y)
         return node if math.hypot(self.x[node] - x, self.y[node] - y) <= self.radius + 4 else None
+
+    def edge(self, node: int, parent: int) -> list[tuple[float, float]]:
+        """Across from the parent, round a corner and down to the child, since a straight line would cut other nodes.
+
+        The points are its start, the corner's start, control point and end, and its end.
+        """
+        x, y, above_x, above_y = (float(axis[one]) for one in (node, parent) for axis in (self.x, self.y))
+        bend = min(abs(x - above_x), y - above_y, 3 * self.radius)
+        return [
+            (above_x, above_y),
+            (x - math.copysign(bend, x - above_x), above_y),
+            (x, above_y),
+            (x, above_y + bend),
+            (x, y),
+        ]
 
     def nearest(self, x: float, y: float) -> int:
         return int(self.shown[np.hypot(self.x[self.shown] - x, self.y[self.shown] - y).argmin()])

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from support.builders import chain_text, random_tree
 
-from sentree.app.drawing.geometry import Outline
 from sentree.engine import parse_trees
+from sentree.engine.pictures.geometry import Outline
 
 
 def fitted(tree, folded=frozenset(), size=(790, 440)):

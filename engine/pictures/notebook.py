@@ -1,0 +1,61 @@
+"""A tree as SVG for a notebook to show, which works where Qt cannot load."""
+
+import math
+import re
+from collections.abc import Sequence
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+from ..treebank.scales import class_names, class_signs
+from ..treebank.trees import UNLABELLED, Tree
+from .geometry import FONT_PIXELS, SLANT_DEGREES, Outline
+from .palette import LIGHT, class_colour, is_dark
+
+_WIDEST, _TALLEST = 900, 700
+_LETTER_WIDTH = 0.56 * FONT_PIXELS  # there is no font here to measure
+_NOT_XML = re.compile("[\0-\x1f\ufffe\uffff]")
+
+
+def tree_svg(tree: Tree, labels: Sequence[int], classes: int) -> str:
+    """Hovering over a node shows its phrase and class."""
+    outline = Outline(tree, frozenset(), lambda word: _LETTER_WIDTH * len(word))
+    width, height = min(math.ceil(outline.natural_size[0]), _WIDEST), math.ceil(outline.natural_size[1])
+    height = min(height + 70 * (width == _WIDEST), _TALLEST)  # slanted words need room
+    place, signs, names = outline.fit(width, height), (*class_signs(classes), ""), (*class_names(classes), "no label")
+    svg = Element("svg", xmlns="http://www.w3.org/2000/svg", width=str(width), height=str(height))
+    svg.set("style", f"background: #{LIGHT.paper:06x}; font-family: sans-serif")
+
+    def add(tag: str, text: str = "", parent: Element = svg, **facts: object) -> Element:
+        told = {
+            key.replace("_", "-"): f"{one:.1f}" if isinstance(one, float) else str(one) for key, one in facts.items()
+        }
+        element = SubElement(parent, tag, told)
+        element.text = _NOT_XML.sub(" ", text)
+        return element
+
+    for node in range(tree.root):
+        path = "M{:.1f},{:.1f} L{:.1f},{:.1f} Q{:.1f},{:.1f} {:.1f},{:.1f} L{:.1f},{:.1f}"
+        points = (number for point in place.edge(node, tree.parents[node]) for number in point)
+        add("path", d=path.format(*points), fill="none", stroke=f"#{LIGHT.rule:06x}", stroke_width=1.5)
+    for node, label in enumerate(labels):
+        x, y, group = float(place.x[node]), float(place.y[node]), add("g", text_anchor="middle")
+        fill = LIGHT.paper if label == UNLABELLED else class_colour(LIGHT, label, classes) & 0xFFFFFF
+        add("title", f"{tree.short_phrase(node, 20)}: {names[label]}", group)
+        add("circle", "", group, cx=x, cy=y, r=float(place.radius), fill=f"#{fill:06x}", stroke=f"#{LIGHT.rule:06x}")
+        ink, size = f"#{LIGHT.paper if is_dark(fill) else LIGHT.ink:06x}", float(place.radius)
+        add("text", signs[label], group, x=x, y=y + 0.35 * size, fill=ink, font_size=size)
+    for node, word in place.words.items():
+        x, y = float(place.x[node]), place.baseline + (0.3 if place.slanted else 0.9) * place.font_pixels
+        turned = {"transform": f"rotate(-{SLANT_DEGREES} {x:.1f} {y:.1f})"} if place.slanted else {}
+        anchor = "end" if place.slanted else "middle"
+        add(
+            "text",
+            word,
+            svg,
+            x=x,
+            y=y,
+            text_anchor=anchor,
+            fill=f"#{LIGHT.ink:06x}",
+            font_size=place.font_pixels,
+            **turned,
+        )
+    return tostring(svg, "unicode")
