@@ -160,7 +160,7 @@ class Editor:
         if place == "sentence" and not _related(old, tree):
             draft = Draft(tree, tree.root, edited=True)
         if place == "sentence" and tree is not old:
-            draft = replace(draft, gold_classes=max(5, max(tree.labels) + 1))  # a pasted tree brings its own labels
+            draft = replace(draft, gold_classes=5)
         (self._show if typing.drawn else self._step_to)(base if tree is old else draft)
         typing.drawn = True
 

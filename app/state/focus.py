@@ -1,5 +1,6 @@
 """The tree on screen: which node is selected, what is folded, whose loss is followed, and through which models."""
 
+import weakref
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -33,7 +34,11 @@ class Draft:
     gold_classes: int = 5
     before: Tree | None = None  # what the latest edit changed
     edited: bool = False
-    book: LabelBook | None = None  # set if this is a state of the labelling, which showing it must bring back
+    book: "weakref.ref[LabelBook] | None" = None  # if this is a state of its labels, which showing it brings back
+
+    def __post_init__(self) -> None:
+        # A pasted or pinned tree brings its own labels, from any scale.
+        object.__setattr__(self, "gold_classes", max(self.gold_classes, max(self.tree.labels) + 1))
 
 
 class Reading(NamedTuple):

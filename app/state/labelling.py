@@ -1,5 +1,6 @@
 """Labelling the tree on screen. Every change is saved at once, and is a step of the editor's undo."""
 
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -152,13 +153,13 @@ class Labelling:
         self._step(draft, self._with_stored_labels(draft, tree), selected)
 
     def _step(self, draft: Draft, tree: Tree, selected: int) -> None:
-        after = Draft(tree, selected, self._place(draft), self.classes, book=self.book)
+        after = Draft(tree, selected, self._place(draft), self.classes, book=weakref.ref(self.book))
         self._editor.step_between(replace(after, tree=self._stored(draft), selected=draft.selected), after)
 
     def _keep_what_is_shown(self) -> None:
         """Undo and redo come through here too."""
         draft, book = self._focus.draft, self.book
-        if not draft or draft.book is not book or draft.tree == self._stored(draft):
+        if not (draft and draft.book and draft.book() is book) or draft.tree == self._stored(draft):
             return
         book.put(draft.index, draft.tree)
         self._unsaved[book] = None

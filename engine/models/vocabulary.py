@@ -39,14 +39,8 @@ class Vocabulary:
     def row(self, token: str) -> int:
         return self._rows.get(self._fold(token), UNKNOWN)
 
-    def rows(self, tokens: Sequence[str]) -> Ints:
-        """Most tokens are found as they are, which spares making and hashing a lower-case copy of each."""
-        rows = np.fromiter(map(self._rows.get, tokens, repeat(UNKNOWN)), np.int32, len(tokens))
-        missed = np.flatnonzero(rows == UNKNOWN)
-        rows[missed] = list(
-            map(self._rows.get, map(self._fold, map(tokens.__getitem__, missed.tolist())), repeat(UNKNOWN))
-        )
-        return rows
+    def rows(self, tokens: Iterable[str]) -> Ints:
+        return np.fromiter(map(self._rows.get, map(self._fold, tokens), repeat(UNKNOWN)), np.int32)
 
     def grown(self, trees: Treebank) -> "Vocabulary":
         """This with the trees' new words added, commonest first so that the busiest rows lie together."""
@@ -63,5 +57,5 @@ class Vocabulary:
         rows = np.zeros(len(lexicon) + 1, np.int32)
         rows[places] = 1
         used = np.flatnonzero(rows[:-1])
-        rows[used], rows[-1] = self.rows(list(map(lexicon.__getitem__, used.tolist()))), UNKNOWN
+        rows[used], rows[-1] = self.rows(map(lexicon.__getitem__, used.tolist())), UNKNOWN
         return rows.take(places)
