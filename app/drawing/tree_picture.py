@@ -131,15 +131,14 @@ class TreePicture:
             painter.drawLine(QPointF(x, top - 20), QPointF(x, self.geometry.baseline + 42))
             painter.setPen(QColor(theme.faint_ink))
             painter.setFont(sized_font(11))
+            roomy = not self.geometry.slanted and self.geometry.x[words - 1] - x > 40
             for left, side, title in (
                 (x - 104, Qt.AlignmentFlag.AlignRight, "encoder"),
                 (x + 4, Qt.AlignmentFlag.AlignLeft, "decoder"),
             ):
-                painter.drawText(
-                    QRectF(left, self.geometry.baseline + 28, 100, 16), side, title * (not self.geometry.slanted)
-                )
+                painter.drawText(QRectF(left, self.geometry.baseline + 28, 100, 16), side, title if roomy else "")
         painter.setPen(QColor(theme.faint_ink))
-        painter.setFont(sized_font(11))
+        painter.setFont(sized_font(min(11, max(8, 0.9 * self.geometry.font_pixels))))
         for row, title in enumerate(chain.row_titles):
             first = self.centre(row * words)
             box = QRectF(first.x() - self.geometry.radius - 108, first.y() - 10, 100, 20)

@@ -147,12 +147,9 @@ class Analysis:
                 )
             found.append(on_one_scale(model, Predictions(trees, self._known[model, split][1]), stated))
             told += [scale_map(stated, model.classes, trees.classes).description] if stated else []
-        report, search = (
-            Report(found[0]),
-            Search(*(one for one in found if one.trees.classes == found[0].trees.classes)),
-        )
+        report = Report(*(one for one in found if one.trees.classes == found[0].trees.classes))
         places = whole.splits.get(split, np.arange(len(whole)))
-        return Study(report, report.sheets(), search, places, "; ".join(dict.fromkeys(told)))
+        return Study(report, report.sheets(), report.search, places, "; ".join(dict.fromkeys(told)))
 
 
 def _score(models: dict[str, Network], corpus: Corpus, split: str, progress: Progress) -> Sheet:

@@ -30,7 +30,13 @@ class Sentences:
     @property
     def needed_in_full(self) -> tuple[Marks, ...]:
         """The marks that the list depends on, beyond those in sight."""
-        return (self.main, self.other) if self.only_disagreements else (self.main,) if self.view == "queue" else ()
+        return (
+            (self.main, self.other)
+            if self.only_disagreements
+            else (self.main,)
+            if self.view == "queue" and self.main.model
+            else ()
+        )
 
     @property
     def share_read(self) -> float:

@@ -45,7 +45,7 @@ Prepared = TypeVar("Prepared")
 
 class RunFigures(NamedTuple):
     curves: Curves
-    epochs: int
+    epochs: int  # as far as the plots reach, which grows with the run so that a slow start fills them
     baseline: dict[str, float | None]  # on dev, of always answering neutral
     cursor: float | None  # the epoch that the view is rewound to
     flow: Amounts | None  # the gradient by depth, in the sentence on screen
@@ -100,7 +100,8 @@ class Training:
             return None
         plan = self.run.plan
         cursor = self.rewound.step / plan.steps_per_epoch if self.rewound else None
-        return RunFigures(self.snapshot.curves, plan.settings.epochs, plan.baseline, cursor, flow)
+        reach = min(plan.settings.epochs, 2 ** int(self.snapshot.step // plan.steps_per_epoch).bit_length())
+        return RunFigures(self.snapshot.curves, reach, plan.baseline, cursor, flow)
 
     def suit(self, examples: Examples | None) -> None:
         """Makes Train do the task that newly opened data is for."""

@@ -44,7 +44,15 @@ class Submenu:
     when_empty: str = ""
 
 
-Item = Action | Submenu | None  # None is a separator
+@dataclass(frozen=True)
+class Group:
+    """A submenu whose entries are fixed, and so may have shortcuts."""
+
+    title: str
+    items: "list[Item]"
+
+
+Item = Action | Submenu | Group | None  # None is a separator
 
 
 def menus(window: "MainWindow") -> dict[str, list[Item]]:
@@ -184,9 +192,14 @@ def _view_menu(window: "MainWindow") -> list[Item]:
     focus, stage, sentences, look = window.session.focus, window.stage, window.sentence_list, window.appearance
     colourings = _choices(COLOURINGS, lambda: focus.colouring, focus.colour_by)
     return [
-        *(
-            Action(one.title, f"Colour nodes by {one.title.lower()}", one.run, f"Ctrl+{number}", checked=one.checked)
-            for number, one in enumerate(colourings, 1)
+        Group(
+            "C&olour",
+            [
+                Action(
+                    one.title, f"Colour nodes by {one.title.lower()}", one.run, f"Ctrl+{number}", checked=one.checked
+                )
+                for number, one in enumerate(colourings, 1)
+            ],
         ),
         None,
         Action(
@@ -204,7 +217,7 @@ def _view_menu(window: "MainWindow") -> list[Item]:
             lambda: stage.active_view.zoom_by(ZOOM_STEP),
             "Ctrl++; Ctrl+=",
         ),
-        Action("Zoom &out", "Show more of the tree", lambda: stage.active_view.zoom_by(1 / ZOOM_STEP), "Ctrl+-"),
+        Action("&Zoom out", "Show more of the tree", lambda: stage.active_view.zoom_by(1 / ZOOM_STEP), "Ctrl+-"),
         Action("&Fit", "Fit the whole tree in the window", stage.fit, "Ctrl+0", icon="fit"),
         Action("Fo&ld or unfold", "Hide or show what is below the selected node", focus.toggle_fold, "Space"),
         Action("&Unfold all", "Show the whole tree", focus.unfold_all, "Shift+Space"),
@@ -213,14 +226,17 @@ def _view_menu(window: "MainWindow") -> list[Item]:
         Action("&Previous sentence", "Show the sentence before", lambda: sentences.move_by(-1), "Ctrl+Up"),
         Action("Filter &sentences", "Search the sentences", window.start_search, "Ctrl+F"),
         None,
-        *(
-            Action(
-                f"{name} panel",
-                f"Show or hide the {name.lower()} panel",
-                partial(window.toggle_panel, name),
-                checked=dock.isVisible,
-            )
-            for name, dock in window.docks.items()
+        Group(
+            "P&anels",
+            [
+                Action(
+                    f"{name} panel",
+                    f"Show or hide the {name.lower()} panel",
+                    partial(window.toggle_panel, name),
+                    checked=dock.isVisible,
+                )
+                for name, dock in window.docks.items()
+            ],
         ),
         Submenu("&Theme", lambda: _choices(THEMES, lambda: look.choice, look.choose)),
     ]

@@ -28,9 +28,18 @@ class Appearance:
         system_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         self.theme = DARK if self.choice == "dark" or (self.choice == "system" and system_dark) else LIGHT
         QApplication.setPalette(_palette(self.theme))
+        for widget in QApplication.allWidgets():
+            if widget.styleSheet():  # such a widget keeps its old palette until it is styled again
+                widget.setStyleSheet(widget.styleSheet())
+        self._icons: dict[str, QIcon] = {}
         self.changed.emit()
 
     def icon(self, name: str) -> QIcon:
+        if name not in self._icons:
+            self._icons[name] = self._draw_icon(name)
+        return self._icons[name]
+
+    def _draw_icon(self, name: str) -> QIcon:
         drawing = (files("sentree.resources") / "icons" / f"{name}.svg").read_text(encoding="utf-8")
         icon = QIcon()
         for mode, colour in ((QIcon.Mode.Normal, self.theme.ink), (QIcon.Mode.Disabled, self.theme.rule)):

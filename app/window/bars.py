@@ -4,6 +4,7 @@ import math
 import time
 
 from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QStatusBar, QToolBar, QWidget
 
 from ...engine.readiness import default_threads
@@ -14,6 +15,7 @@ from .menus import Menus
 from .widgets import compact_box, offer, plain_label, tooltip
 
 _STATUS_SECONDS = 0.25  # figures that change faster cannot be read
+_ROOMY = 215  # characters, for the toolbar to have words beside its icons
 
 
 class ToolBar(QToolBar):
@@ -21,11 +23,10 @@ class ToolBar(QToolBar):
         super().__init__("Toolbar", movable=False, iconSize=QSize(16, 16))
         self.setObjectName("Toolbar")
         self._session = session
-        self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.toggleViewAction().setVisible(False)
         self.model, self.compared = (
-            compact_box("The model to show", 15),
-            compact_box("A second model to show beside it", 11),
+            compact_box("The model to show", 21),
+            compact_box("A second model to show beside it", 13),
         )
         self.colouring = compact_box("What the nodes' colours show", 15)
         gap = QWidget()
@@ -42,6 +43,14 @@ class ToolBar(QToolBar):
         session.shelf.changed.connect(self._show_models)
         session.focus.changed.connect(self._show_colouring)
         self._show_colouring()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Whatever does not fit would go behind a chevron, and that would be Train."""
+        roomy = self.width() > _ROOMY * self.fontMetrics().averageCharWidth()
+        self.setToolButtonStyle(
+            Qt.ToolButtonStyle.ToolButtonTextBesideIcon if roomy else Qt.ToolButtonStyle.ToolButtonIconOnly
+        )
+        super().resizeEvent(event)
 
     def _show_models(self) -> None:
         shelf = self._session.shelf

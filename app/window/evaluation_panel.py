@@ -62,7 +62,9 @@ class EvaluationPanel(QWidget):
         study, scores = self._analysis.study.value, self._analysis.scores.value
         for widget in (self.tabs, self.detail, self.exports[1]):
             widget.setVisible(not self._analysis.of_sequences)
-        self.headline.setFixedWidth(self._headline_width * (1 + self._analysis.of_sequences))
+        widening = 2 if self._analysis.of_sequences else 1.3 if study and study.search.rival else 1
+        self.headline.wanted_width = int(widening * self._headline_width)
+        self.headline.updateGeometry()
         (self._timer.stop if study or scores or not self.isVisible() else self._timer.start)()
         self.note.setText(self._remarks(study) if study else "" if scores else self.bar.hindrance)
         self.note.setToolTip(tooltip(self.note.text() + f"\nX but Y: {contrasts.RULE}." * bool(study)))

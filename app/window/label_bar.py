@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QIcon, QKeySequence, QPainter, QPixmap, QShortcut
+from PySide6.QtCore import QPointF, QSize, Qt
+from PySide6.QtGui import QIcon, QKeySequence, QPainter, QPixmap, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QToolButton, QWidget
 
 from ...engine.pictures.palette import class_colour
@@ -15,6 +15,7 @@ from .menus import Menus
 from .widgets import outlined, plain_label, row
 
 _KEYS = 10
+_ROOMY = 100  # characters
 _ICON_PIXELS = 64
 
 
@@ -35,6 +36,7 @@ class LabelBar(QWidget):
         for key, title in zip(others, ("Accept", "Accept tree", "Skip", "Fine-tune"), strict=True):
             key.setDefaultAction(menus.by_title[title])
             menus.by_title[title].setAutoRepeat(False)
+        self._in_menus = others
         self.every_phrase, self.count = outlined(QCheckBox("Every phrase")), plain_label(faint=True)
         self.every_phrase.setToolTip("Start each sentence at its first word, and work up to the root")
         self.count.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -48,6 +50,14 @@ class LabelBar(QWidget):
         labelling.changed.connect(self._show)
         appearance.changed.connect(self._show)
         self.hide()
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, super().minimumSizeHint().height())
+
+    def resizeEvent(self, _event: QResizeEvent) -> None:
+        """Where it is narrow, it leaves out what the menus have too."""
+        for key in self._in_menus:
+            key.setVisible(self.width() > _ROOMY * self.fontMetrics().averageCharWidth())
 
     def _label(self, label: int) -> None:
         self._labelling.label(label)

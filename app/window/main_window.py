@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QDialog, QDockWidget, QMainWindow, QWidget
+from PySide6.QtWidgets import QDialog, QMainWindow, QWidget
 
 from ...engine import write_graphml
 from ...engine.progress import Progress
@@ -22,6 +22,7 @@ from .actions import menus
 from .appearance import Appearance
 from .bars import StatusBar, ToolBar
 from .collector import Collector
+from .docks import add_docks
 from .evaluation_panel import EvaluationPanel
 from .files import Files
 from .flow_panel import FlowPanel
@@ -41,8 +42,6 @@ from .swap_panel import SwapPanel
 from .training_panel import TrainingPanel
 from .typing_boxes import SentenceBar
 from .widgets import column, ticker
-
-Area = Qt.DockWidgetArea
 
 _CONTEXT_MENU = (
     *("Retype", "Negate", "Insert before", "Insert after", "Delete", "Swap children", "Copy phrase", "Paste phrase"),
@@ -74,18 +73,19 @@ class MainWindow(QMainWindow):
         self.evaluation_panel = EvaluationPanel(session, self.files, appearance)
         self.output_panel = OutputPanel(session, self.files)
         self.import_dialog: ImportDialog | None = None
-        self.docks = {
-            "Sentences": self._dock("Sentences", self.sentence_list, Area.LeftDockWidgetArea),
-            "Inspector": self._dock("Inspector", self.inspector, Area.RightDockWidgetArea),
-            "Alternatives": self._dock("Alternatives", self.swap_panel, Area.RightDockWidgetArea),
-            "Map": self._dock("Map", self.map_panel, Area.RightDockWidgetArea),
-            "Evaluation": self._dock("Evaluation", self.evaluation_panel, Area.BottomDockWidgetArea),
-            "Search": self._dock("Search", self.search_panel, Area.BottomDockWidgetArea),
-            "Output": self._dock("Output", self.output_panel, Area.BottomDockWidgetArea),
-            "Variants": self._dock("Variants", self.pin_table, Area.BottomDockWidgetArea),
-            "Training": self._dock("Training", self.training_panel, Area.BottomDockWidgetArea),
-            "Gradient flow": self._dock("Gradient flow", self.flow_panel, Area.BottomDockWidgetArea),
+        panels = {
+            "Sentences": self.sentence_list,
+            "Inspector": self.inspector,
+            "Alternatives": self.swap_panel,
+            "Map": self.map_panel,
+            "Training": self.training_panel,
+            "Gradient flow": self.flow_panel,
+            "Variants": self.pin_table,
+            "Evaluation": self.evaluation_panel,
+            "Search": self.search_panel,
+            "Output": self.output_panel,
         }
+        self.docks = add_docks(self, panels, appearance)
         self.menus = Menus(self, menus(self), appearance)
         self.tool_bar, self.status_bar = ToolBar(session, self.menus), StatusBar(session)
         self.label_bar = LabelBar(session.labelling, self.menus, appearance, self)
@@ -154,13 +154,6 @@ class MainWindow(QMainWindow):
         self.session.close()
         self._collector.close()
 
-    def _dock(self, name: str, panel: QWidget, area: Area) -> QDockWidget:
-        dock = QDockWidget(name, self)
-        dock.setObjectName(name)
-        dock.setWidget(panel)
-        self.addDockWidget(area, dock)
-        return dock
-
     def _arrange(self) -> None:
         centre = QWidget()
         centre.setLayout(column(self.notice_bar, self.sentence_bar, self.label_bar, (self.stage, 1), spacing=0))
@@ -170,17 +163,8 @@ class MainWindow(QMainWindow):
         self.addToolBar(self.tool_bar)
         self.setStatusBar(self.status_bar)
         self.setWindowIcon(self.appearance.icon("sentree"))
-        self.setCorner(Qt.Corner.BottomRightCorner, Area.RightDockWidgetArea)
         self.stage.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.stage.addActions([self.menus.by_title[t] for t in _CONTEXT_MENU])
-        for first, *others in (
-            ("Training", "Gradient flow", "Variants", "Evaluation", "Search", "Output"),
-            ("Inspector", "Alternatives", "Map"),
-        ):
-            for name in others:
-                self.tabifyDockWidget(self.docks[first], self.docks[name])
-        for name, dock in self.docks.items():
-            dock.setVisible(name in ("Sentences", "Inspector"))
         self.resize(_SIZE.boundedTo(self.screen().availableSize()))
         if self.size() != _SIZE:
             self.setWindowState(Qt.WindowState.WindowMaximized)

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QWidget
 
 from ..state.session import Session
@@ -28,6 +29,9 @@ class MapPanel(QWidget):
         for event in (self._atlas.changed, session.focus.changed):
             event.connect(self._show_soon)
         appearance.changed.connect(self._drop_plot)
+
+    def sizeHint(self) -> QSize:
+        return QSize(340, 600)
 
     def _show_soon(self) -> None:
         if self._atlas.wanted and not self._timer.isActive():

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
-from .actions import Action, Item, Submenu
+from .actions import Action, Group, Item, Submenu
 from .appearance import Appearance
 from .widgets import tooltip
 
@@ -16,26 +16,30 @@ class Menus:
         self._bound: list[tuple[Action, QAction]] = []
         self.by_title: dict[str, QAction] = {}
         for title, items in table.items():
-            menu = window.menuBar().addMenu(title)
-            menu.setToolTipsVisible(True)
-            menu.aboutToShow.connect(self.refresh)
-            for item in items:
-                if item is None:
-                    menu.addSeparator()
-                elif isinstance(item, Submenu):
-                    submenu = menu.addMenu(item.title)
-                    submenu.setToolTipsVisible(True)
-                    submenu.aboutToShow.connect(partial(_list_entries, submenu, item))
-                    self.by_title[item.title.replace("&", "")] = submenu.menuAction()
-                else:
-                    self._bound.append((item, _add(menu, item)))
-                    self.by_title[item.title.replace("&", "")] = self._bound[-1][1]
+            self._fill(window.menuBar().addMenu(title), items)
         appearance.changed.connect(self._draw_icons)
         self._draw_icons()
 
     def refresh(self) -> None:
         for action, shown in self._bound:
             _show_state(action, shown)
+
+    def _fill(self, menu: QMenu, items: list[Item]) -> None:
+        menu.setToolTipsVisible(True)
+        menu.aboutToShow.connect(self.refresh)
+        for item in items:
+            if item is None:
+                menu.addSeparator()
+            elif isinstance(item, Group):
+                self._fill(menu.addMenu(item.title), item.items)
+            elif isinstance(item, Submenu):
+                submenu = menu.addMenu(item.title)
+                submenu.setToolTipsVisible(True)
+                submenu.aboutToShow.connect(partial(_list_entries, submenu, item))
+                self.by_title[item.title.replace("&", "")] = submenu.menuAction()
+            else:
+                self._bound.append((item, _add(menu, item)))
+                self.by_title[item.title.replace("&", "")] = self._bound[-1][1]
 
     def _draw_icons(self) -> None:
         for action, shown in self._bound:

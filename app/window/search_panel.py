@@ -1,6 +1,6 @@
 """The panel that finds phrases by their words, classes and children, and lists them."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import partial
 
 from PySide6.QtCore import QSize
@@ -26,8 +26,8 @@ class SearchPanel(QWidget):
         super().__init__()
         self._session, self._analysis, self._files = session, session.analysis, files
         self._results: Results | None = None
-        self.ready_made = compact_box("Searches to start from", 12)
-        self.among, self.outcome = compact_box("What to look among", 9), compact_box("Whether the model is right", 12)
+        self.ready_made = compact_box("Searches to start from", 10)
+        self.among, self.outcome = compact_box("What to look among", 7), compact_box("Whether the model is right", 14)
         self.bar, self.table, self.count = StudyBar(session), SheetView(), plain_label(faint=True)
         self.count.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.table.setSelectionBehavior(SheetView.SelectionBehavior.SelectRows)
@@ -42,6 +42,8 @@ class SearchPanel(QWidget):
         both.setStretch(1, 1)
         self.setLayout(both)
         self._timer = ticker(self, 200, self._show)
+        for box in (self.ready_made, self.among, self.outcome):
+            box.setMinimumWidth(80)
         self.ready_made.activated.connect(self._start_from)
         for box in (self.among, self.outcome):
             box.activated.connect(self._ask)
@@ -67,7 +69,8 @@ class SearchPanel(QWidget):
                     given = QLineEdit()
                     given.setToolTip(about[0].upper() + about[1:])
                     given.textEdited.connect(self._ask)
-                given.setFixedWidth(_WIDTHS[name])
+                given.setMinimumWidth(_WIDTHS[name] * 2 // 3)
+                given.setMaximumWidth(_WIDTHS[name])
                 self.inputs[node, name] = given
                 grid.addWidget(given, line, place)
                 if line == 1:
@@ -99,7 +102,10 @@ class SearchPanel(QWidget):
                 offer(given, classes | ({"none": "no label"} if name == "gold" else {}), wanted)
             elif given.text() != wanted:
                 given.setText(wanted)
-        known = next((name for name, (_, one) in READY_MADE.items() if one == query), "")
+                given.setCursorPosition(0)
+        known = next(
+            (name for name, (_, one) in READY_MADE.items() if replace(one, outcome=query.outcome) == query), ""
+        )
         offer(self.ready_made, {"": "Ready-made…", **{name: title for name, (title, _) in READY_MADE.items()}}, known)
         offer(self.among, AMONG, query.among)
         rivals = self._session.shelf.compared or query.outcome in RIVAL_OUTCOMES

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
@@ -57,6 +57,7 @@ class SheetView(QTableView):
     def __init__(self) -> None:
         super().__init__(showGrid=False, wordWrap=False)
         self.cells = _Cells(self)
+        self.wanted_width = 256
         self.setModel(self.cells)
         self.setTabKeyNavigation(False)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
@@ -65,6 +66,9 @@ class SheetView(QTableView):
         self.verticalHeader().setDefaultSectionSize(_ROW_HEIGHT)
         self.verticalHeader().hide()
         self.horizontalHeader().setHighlightSections(False)
+
+    def sizeHint(self) -> QSize:
+        return QSize(self.wanted_width, super().sizeHint().height())
 
     def show_rows(
         self,

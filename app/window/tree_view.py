@@ -17,6 +17,7 @@ from .widgets import ticker, tooltip
 
 ZOOM_STEP = 1.25
 _PATIENCE_MS = 100
+_LEGEND_GAP = 4
 _ARROWS: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
@@ -53,7 +54,7 @@ class TreeView(QWidget):
         appearance.changed.connect(self.update)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(240, 160)
+        return QSize(200, 140)
 
     def picture(self) -> TreePicture | None:
         if (reading := self._focus.reading(self.lens)) is None:
@@ -116,6 +117,8 @@ class TreeView(QWidget):
                 return
             colouring = colour_nodes(scene, theme)
             self._legend_height = draw_legend(None, colouring, self.width(), theme)
+            if self._legend_height > self.height() / 4:  # the tree comes first
+                self._legend_height = -_LEGEND_GAP
             if picture := self.picture():
                 view = QRectF(self._corner.x(), self._corner.y(), self.width(), self._stage_height())
                 painter.translate(-self._corner)
@@ -213,7 +216,7 @@ class TreeView(QWidget):
         return True
 
     def _stage_height(self) -> int:
-        return max(1, self.height() - int(self._legend_height) - 4)
+        return max(1, self.height() - int(self._legend_height) - _LEGEND_GAP)
 
     def _pan_to(self, corner: QPointF) -> None:
         spare_x, spare_y = self.width() * (self.zoom - 1), self._stage_height() * (self.zoom - 1)

@@ -22,8 +22,9 @@ _LONGEST_EXTREME, _EXTREMES_EACH = 8, 3
 
 
 class Report:
-    def __init__(self, predictions: Predictions) -> None:
-        self.predictions, self.search = predictions, Search(predictions)
+    def __init__(self, predictions: Predictions, rival: Predictions | None = None) -> None:
+        """A `rival` gets a column beside the accuracies."""
+        self.predictions, self.search = predictions, Search(predictions, rival)
         self.scores, self.contrast = score(predictions), contrasts.contrast_accuracy(predictions)
         self._lengths, self._names = self.search.ends - self.search.starts, class_names(predictions.trees.classes)
 
@@ -68,6 +69,11 @@ class Report:
 
         headline = {TITLES[name]: one for name, one in self.scores._asdict().items()} | {"X but Y": self.contrast}
         sheets = {"accuracy": Sheet("Accuracy", ["of", "percent", "correct", "total"], figures(headline))}
+        if rival := self.search.rival:
+            title, header, rows = sheets["accuracy"]
+            theirs = (*score(rival), contrasts.contrast_accuracy(rival))
+            beside = [[*row, one.percent] for row, one in zip(rows, theirs, strict=True)]
+            sheets["accuracy"] = Sheet(title, [*header, "other model"], beside)
         if len(self._names) <= MOST_CONFUSED:
             sheets |= {"root": matrix("Confusion, sentences", True), "all": matrix("Confusion, all nodes", False)}
         sheets["length"] = Sheet("By length", ["words", "percent", "correct", "total"], figures(self.by_length))

@@ -21,9 +21,9 @@ from .metrics import Accuracy
 AMONG = {"phrases": "all phrases", "sentences": "sentences", "contrasts": "“X but Y”"}
 OUTCOMES = {"any": "right or wrong", "right": "right", "wrong": "wrong"}
 RIVAL_OUTCOMES = {
-    "both-wrong": "wrong in both models",
-    "better": "better than the other model",
-    "worse": "worse than the other model",
+    "both-wrong": "wrong in both",
+    "better": "better than the other",
+    "worse": "worse than the other",
 }
 _ROWS_AT_ONCE = 10_000
 

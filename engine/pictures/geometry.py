@@ -6,7 +6,7 @@ words no longer fit side by side they slant, which keeps a long sentence readabl
 
 import math
 from collections.abc import Callable, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +21,7 @@ LONGEST_SLANTED_WORD = 8  # in font sizes
 _MARGIN = 14
 _ROW_TITLES = 62  # the width of those beside a chain
 _RADIUS = 13
-_LEVEL = 46
+_LEVEL, _FLATTEST = 46, 16
 _WORD_GAP = 12
 _SMALLEST_FLAT, _LARGEST_FLAT = 0.8, 1.25
 
@@ -100,6 +100,16 @@ class Outline:
         return float(self._columns.sum()) + self._indent + 2 * _MARGIN, float(height) + 2 * _MARGIN
 
     def fit(self, width: float, height: float) -> Geometry:
+        """In a space so low that the words would leave the levels no room, all of it is drawn smaller."""
+        for scale in (1.0, 0.8, 0.65, 0.5):
+            found = self._fit(width / scale, height / scale)
+            if np.ptp(found.y[found.shown]) * scale >= min(height / 3, _FLATTEST * self._levels.max()):
+                break
+        x, y, sizes = found.x * scale, found.y * scale, (found.radius, found.font_pixels, found.baseline)
+        radius, font, baseline = (size * scale for size in sizes)
+        return replace(found, x=x, y=y, radius=radius, font_pixels=font, baseline=baseline)
+
+    def _fit(self, width: float, height: float) -> Geometry:
         inner_width, inner_height = max(width - self._indent - 2 * _MARGIN, 1), max(height - 2 * _MARGIN, 1)
         scale = min(inner_width / self._columns.sum(), _LARGEST_FLAT)
         slanted = bool(scale < _SMALLEST_FLAT and len(self._words) > 1)

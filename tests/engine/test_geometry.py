@@ -1,9 +1,12 @@
+from xml.etree import ElementTree
+
 import numpy as np
 import pytest
 from support.builders import chain_text, random_tree
 
-from sentree.engine import parse_trees
+from sentree.engine import inspect, parse_trees
 from sentree.engine.pictures.geometry import Outline
+from sentree.engine.treebank.scales import class_names
 
 
 def fitted(tree, folded=frozenset(), size=(790, 440)):
@@ -35,3 +38,13 @@ def test_a_folded_phrase_stands_in_for_its_words():
 def test_a_chain_of_5000_words_fits():
     geometry = fitted(parse_trees(chain_text(5000))[0])
     assert 0 < geometry.x.min() < geometry.x.max() < 790
+
+
+def test_a_notebook_shows_a_prediction_with_its_words_as_text(small_model):
+    [tree] = parse_trees("(3 (1 <b>) (-1 (2 a&b) (4 fine)))")
+    prediction = small_model.predict(tree)[0]
+    for shown, label in ((tree, 3), (prediction, prediction.label)):
+        picture = ElementTree.fromstring(shown._repr_svg_())
+        assert [text.text for text in picture.findall("{*}text")] == list(tree.tokens)
+        assert picture.findall(".//{*}title")[-1].text == f"<b> a&b fine: {class_names(5)[label]}"
+    np.testing.assert_allclose(small_model.node_vectors(tree), inspect(small_model, tree).activations, atol=1e-6)

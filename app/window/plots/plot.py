@@ -42,7 +42,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.theme = theme
         self.lines: dict[str, Any] = {}
         self._ranges: tuple[float, ...] = ()
-        self.setMinimumSize(130, 120)
+        self.setMinimumSize(110, 110)
         self.setMouseEnabled(False, False)
         self.hideButtons()
         self.disableAutoRange()
