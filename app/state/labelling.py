@@ -23,10 +23,12 @@ class Labelling:
         self.active = False
         self.every_phrase = False  # whether a new sentence starts at its first word, or at its root
         self._passed: set[int] = set()
+        self._opening_on: Draft | None = None  # a file's first sentence, which is on screen through no choice
         self._unsaved: dict[LabelBook, None] = {}
         self.changed: Event[[]] = Event()
         self.labelled: Event[[]] = Event()
         focus.tree_changed.connect(self._keep_what_is_shown)
+        sentences.rows_changed.connect(self._start_queue)
         sentences.opened.connect(self._passed.clear)
         sentences.opened.connect(self.changed.emit)
 
@@ -50,6 +52,8 @@ class Labelling:
             self._focus.draw_as_chain(False)
             self._focus.colour_by("labels" if on else "prediction")
         if on and with_queue:
+            draft = self._focus.draft
+            self._opening_on = draft if draft and draft.index == 0 and not draft.edited else None
             self._sentences.show_view("queue")
         self.changed.emit()
 
@@ -95,9 +99,7 @@ class Labelling:
         ahead = rows[~np.isin(rows, list(self._passed))] if sentences.view == "queue" else rows
         ahead = np.roll(rows, -here[0])[1:] if len(here) and ahead is rows else ahead
         if len(ahead):
-            place = int(ahead[(sentences.corpus.gold(ahead) == UNLABELLED).argmax()])
-            tree = self.book.trees[place]
-            self._editor.open(Draft(tree, self._first_node(tree), place, self.classes))
+            self._open(int(ahead[(sentences.corpus.gold(ahead) == UNLABELLED).argmax()]))
 
     def retry_saving(self) -> list[LabelBook]:
         """Returns the books that are still not saved, which are kept even once other data is open."""
@@ -113,6 +115,17 @@ class Labelling:
         if not self._unsaved:
             self._notices.withdraw("labels")
         return list(self._unsaved)
+
+    def _start_queue(self) -> None:
+        sentences = self._sentences
+        if self._opening_on and sentences.main.model and sentences.share_read == 1:
+            untouched, self._opening_on = self._opening_on is self._focus.draft, None
+            if untouched and self.active and len(sentences.rows):
+                self._open(int(sentences.rows[0]))
+
+    def _open(self, place: int) -> None:
+        tree = self.book.trees[place]
+        self._editor.open(Draft(tree, self._first_node(tree), place, self.classes))
 
     def _first_node(self, tree: Tree) -> int:
         return tree.labels.index(UNLABELLED) if self.every_phrase and UNLABELLED in tree.labels else tree.root

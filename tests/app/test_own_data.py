@@ -132,6 +132,7 @@ def test_labelling_with_keys_suggestions_brackets_and_undo(window, qtbot, review
     qtbot.waitUntil(lambda: session.sentences.share_read == 1)
     queue, book = session.sentences.rows.tolist(), session.labelling.book
     assert queue == np.argsort(load_model().predict_roots(REVIEWS).max(axis=1)).tolist()
+    assert session.focus.draft.index == queue[0]
 
     session.show_sentence(3)
     window.label_bar.every_phrase.click()
