@@ -13,8 +13,10 @@ _X11_PACKAGES = (
     "libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxcb-image0 libxcb-randr0 "
     "libxcb-render-util0 libxcb-xkb1"
 )
-_WITHOUT_QT = "These commands need no window: sentree download, train, eval, predict, convert and doctor."
-_WITHOUT_DISPLAY = "These commands need no display: sentree download, train, eval, predict, convert, render and doctor."
+_WITHOUT_QT = (
+    "These commands need no window: sentree download, train, eval, search, predict, generate, convert and doctor."
+)
+_WITHOUT_DISPLAY = f"{_WITHOUT_QT} Nor does render need a display."
 
 
 class DisplayError(RuntimeError):

@@ -13,7 +13,7 @@ from .analysis.swaps import strongest_swaps
 from .editing import edits
 from .editing.pins import load_variants, save_variants
 from .errors import InputError, Problem
-from .models.files import load_model, save_model
+from .model_files import load_model, save_model
 from .models.model import Model
 from .models.predictions import Prediction, Predictions
 from .models.settings import Settings

@@ -6,14 +6,14 @@ from dataclasses import fields
 from importlib.metadata import version
 
 from ...engine.analysis.search import AMONG, OUTCOMES, READY_MADE, RIVAL_OUTCOMES, Pattern
+from ...engine.model_files import DEFAULT_MODEL
 from ...engine.models.architectures import ARCHITECTURES, NGRAM
-from ...engine.models.files import DEFAULT_MODEL
 from ...engine.models.settings import LEVELS, TASKS, adjustable
 from ...engine.readiness import DEVICES
 from ...engine.reading.options import FORMS, NO_COLUMN
 from ...engine.training.parser import EPOCHS as PARSER_EPOCHS
 from ...engine.treebank.mapping import POLARITY
-from ...engine.treebank.trees import SPLITS
+from ...engine.treebank.splits import SPLITS
 from ..drawing.colouring import COLOURINGS
 from . import analysing, commands, doctor, predicting, sequences, training
 from .formats import FORMATS

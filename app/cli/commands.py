@@ -22,8 +22,8 @@ from ...engine.analysis.inspection import default_loss, root_loss
 from ...engine.models.model import for_sentiment
 from ...engine.pictures.palette import DARK, LIGHT
 from ...engine.readiness import prepare
+from ...engine.reading.exercises import EXERCISES
 from ...engine.reading.places import NAMED_TREEBANKS, locate
-from ...engine.sequences.generated import EXERCISES
 from ...engine.sequences.model import SequenceModel
 from ...engine.storage import check_writable
 from ...engine.text.sentences import is_one_tree, parse_as_one

@@ -4,7 +4,7 @@ import platform
 from argparse import Namespace
 from importlib.metadata import PackageNotFoundError, version
 
-from ...engine.models.files import bundled_models
+from ...engine.model_files import bundled_models
 from ...engine.readiness import cache_folder, choose_device, default_threads, kernels_compiled
 from ...engine.storage import home_folder
 from ...engine.treebank.download import treebank_path

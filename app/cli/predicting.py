@@ -14,7 +14,7 @@ from ...engine.reading.importing import Imported
 from ...engine.reading.streaming import reparsed, stream
 from ...engine.sequences.model import SequenceModel
 from . import sequences
-from .console import chosen_model, chosen_parser, progress_bar, read_options, say
+from .console import chosen_model, chosen_parser, progress_bar, read_options
 from .formats import FORMATS, Result
 
 
@@ -24,8 +24,7 @@ def read_batches(options: Namespace) -> Iterator[Imported]:
         batches = stream(options.data, how, options.split, parser, options.whole_lines, progress)
         first = list(islice(batches, 1))
     for batch in chain(first, batches):
-        for problem in batch.skipped:
-            say(f"Skipped {problem}")
+        batch.tell()
         yield batch._replace(trees=reparsed(batch.trees, parser)) if options.reparse else batch
 
 

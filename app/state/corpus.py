@@ -10,6 +10,7 @@ from ...engine import Examples, InputError, Tree, Treebank, read_examples
 from ...engine.labelling.book import LabelBook
 from ...engine.progress import Progress
 from ...engine.reading.options import ReadOptions
+from ...engine.treebank.splits import splits_of
 
 # The treebank writes "is n't" and "good ,"; people type "isn't" and "good,".
 _DETACHED = re.compile(r" (?=n't|'|[,.;:!?])")
@@ -45,8 +46,7 @@ class Corpus:
         for tokens in map(listed.inputs.__getitem__, range(len(listed))):
             words = "".join(tokens).split() if examples.level == "char" and examples.task != "tag" else tokens
             trees.append(Tree.from_spans(words[: _LONGEST_LINE if examples.task == "lm" else None], ()))
-        owners = np.repeat(list(parts), [len(places) for places in parts.values()])
-        splits = {name: np.flatnonzero(owners == name) for name in parts if name}
+        splits = splits_of(np.repeat(list(parts), [len(places) for places in parts.values()]))
         corpus = cls(replace(Treebank.of(trees), source=examples.source, splits=splits), options)
         corpus.examples = examples
         if listed.answers is not None:

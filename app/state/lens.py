@@ -35,10 +35,8 @@ class Lens:
     def sentiment_weights(self) -> Model | None:
         return self.weights if isinstance(self.weights, Model) else None
 
-    def gradient_by_depth(self) -> Amounts | None:
-        if inspection := self.inspection:
-            return inspection.chain.gradient_by_distance() if inspection.chain else inspection.gradient_by_depth()
-        return self.steps.gradient_by_distance() if self.steps else None
+    def gradient_by_distance(self) -> Amounts | None:
+        return self.found.gradient_by_distance() if self.found else None
 
     def ask(self, question: Question) -> None:
         """Until the answer comes, an earlier one for the same tree stays on screen."""

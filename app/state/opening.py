@@ -9,13 +9,13 @@ from pathlib import Path
 from ...engine import InputError, read_examples
 from ...engine.models.settings import TASKS
 from ...engine.progress import Progress
+from ...engine.reading.exercises import EXERCISES
 from ...engine.reading.importing import Imported, import_survey, split_overlap
 from ...engine.reading.options import ReadOptions
 from ...engine.reading.places import check_kind, locate
 from ...engine.reading.remembered import recall, remember
 from ...engine.reading.survey import Survey, survey
 from ...engine.sequences.columns import CONLL_SUFFIXES
-from ...engine.sequences.generated import EXERCISES
 from .chores import Chores
 from .corpus import Corpus
 from .events import Event

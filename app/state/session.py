@@ -15,7 +15,7 @@ from ...engine import (
     parse_text,
 )
 from ...engine.editing.pins import SUFFIX as VARIANTS
-from ...engine.models.files import DEFAULT_MODEL, bundled_models
+from ...engine.model_files import DEFAULT_MODEL, bundled_models
 from ...engine.models.model import for_sentiment
 from ...engine.progress import Progress
 from ...engine.readiness import Device, choose_device, compile_aside, kernels_compiled, load_kernels

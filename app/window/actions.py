@@ -2,7 +2,6 @@
 
 import operator
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,42 +16,12 @@ from ..drawing.colouring import COLOURINGS
 from ..state import composing, fine_tuning, vanishing
 from . import dialogs
 from .appearance import THEMES
+from .menus import Action, Group, Item, Submenu
 from .settings_dialog import SettingsDialog
 from .tree_view import ZOOM_STEP
 
 if TYPE_CHECKING:
     from .main_window import MainWindow
-
-
-@dataclass(frozen=True)
-class Action:
-    title: str
-    tip: str
-    run: Callable[[], object]
-    keys: str = ""  # alternatives are separated by "; "
-    enabled: Callable[[], object] = lambda: True
-    checked: Callable[[], bool] | None = None
-    icon: str = ""
-
-
-@dataclass(frozen=True)
-class Submenu:
-    """Its entries are listed afresh each time it opens."""
-
-    title: str
-    entries: Callable[[], Iterable[Action]]
-    when_empty: str = ""
-
-
-@dataclass(frozen=True)
-class Group:
-    """A submenu whose entries are fixed, and so may have shortcuts."""
-
-    title: str
-    items: "list[Item]"
-
-
-Item = Action | Submenu | Group | None  # None is a separator
 
 
 def menus(window: "MainWindow") -> dict[str, list[Item]]:

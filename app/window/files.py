@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from ...engine import InputError, save_model, write_treebank
 from ...engine.editing import pins
 from ...engine.labelling.book import LabelBook
-from ...engine.models.files import bundled_models
+from ...engine.model_files import bundled_models
 from ...engine.progress import Progress
+from ...engine.reading.exercises import EXERCISES
 from ...engine.reading.places import NAMED_TREEBANKS
-from ...engine.sequences.generated import EXERCISES
 from ...engine.tensor_files import SUFFIX
 from ..drawing.export import FORMATS
 from ..state.session import Session

@@ -10,11 +10,8 @@ from PySide6.QtWidgets import QDialog, QMainWindow, QWidget
 
 from ...engine import write_graphml
 from ...engine.progress import Progress
-from ...engine.reading.places import lasting_name
 from ...engine.storage import home_folder
-from ...engine.training.claims import interrupted_runs
 from ..drawing.export import FORMATS, export_tree
-from ..state.notices import Notice
 from ..state.session import Session
 from ..state.shelf import Entry
 from . import dialogs
@@ -32,6 +29,7 @@ from .label_bar import LabelBar
 from .map_panel import MapPanel
 from .menus import Menus
 from .notice_bar import NoticeBar
+from .offers import Offers
 from .output_panel import OutputPanel
 from .pin_table import PinTable
 from .plot_row import plot_kinds
@@ -90,6 +88,7 @@ class MainWindow(QMainWindow):
         self.tool_bar, self.status_bar = ToolBar(session, self.menus), StatusBar(session)
         self.label_bar = LabelBar(session.labelling, self.menus, appearance, self)
         self._writes = False
+        self._offers = Offers(session, self._preferences)
         self._compared: Entry | None = None
         self._arrange()
         self._connect()
@@ -206,16 +205,12 @@ class MainWindow(QMainWindow):
             self.docks[name].visibilityChanged.connect(partial(session.analysis.want, name))
         session.analysis.searched.connect(partial(self.show_panel, "Search"))
         session.opener.asked.connect(self._ask_about_import)
-        session.labelling.labelled.connect(self._note_labelling)
         session.sentences.opened.connect(self._show_title)
         session.became_ready.connect(self._settle_in)
 
     def _ask_about_import(self) -> None:
         self.import_dialog = ImportDialog(self.session.opener, self)
         self.open_dialog(self.import_dialog)
-
-    def _note_labelling(self) -> None:
-        self._preferences.setValue("labelling", lasting_name(self.session.labelling.book.original.source))
 
     def _deliver(self) -> None:
         self.session.jobs.deliver()
@@ -250,27 +245,7 @@ class MainWindow(QMainWindow):
 
     def _settle_in(self) -> None:
         """What can wait until the first prediction is on screen."""
-        session = self.session
-        for run in interrupted_runs()[:1]:
-            if self._preferences.value("declined") != run.path.name:
-                notice = Notice(
-                    f"A run on {Path(run.source).name} was left at step {run.step:,} of {run.steps:,}.",
-                    "Resume",
-                    partial(session.resume, run),
-                    dismissed=partial(self._preferences.setValue, "declined", run.path.name),
-                )
-                session.notices.post("resume", notice)
-        data = str(self._preferences.value("labelling", ""))
-        if data and data != lasting_name(session.opener.data):
-
-            def go_on() -> None:
-                session.notices.withdraw("go on")
-                session.open_treebank(data, then=partial(session.labelling.turn, True, with_queue=True))
-
-            forget = partial(self._preferences.remove, "labelling")
-            session.notices.post(
-                "go on", Notice(f"You were labelling {Path(data).name}.", "Go on", go_on, dismissed=forget)
-            )
+        self._offers.make()
         QTimer.singleShot(300, self, self._import_plots)
 
     def _import_plots(self) -> None:

@@ -1,13 +1,45 @@
-"""Builds Qt's menus and toolbar from the table of actions, and keeps them in step with the state."""
+"""Builds Qt's menus from a table of actions, and keeps them in step with the state."""
 
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
-from .actions import Action, Group, Item, Submenu
 from .appearance import Appearance
 from .widgets import tooltip
+
+
+@dataclass(frozen=True)
+class Action:
+    title: str
+    tip: str
+    run: Callable[[], object]
+    keys: str = ""  # alternatives are separated by "; "
+    enabled: Callable[[], object] = lambda: True
+    checked: Callable[[], bool] | None = None
+    icon: str = ""
+
+
+@dataclass(frozen=True)
+class Submenu:
+    """Its entries are listed afresh each time it opens."""
+
+    title: str
+    entries: Callable[[], Iterable[Action]]
+    when_empty: str = ""
+
+
+@dataclass(frozen=True)
+class Group:
+    """A submenu whose entries are fixed, and so may have shortcuts."""
+
+    title: str
+    items: "list[Item]"
+
+
+Item = Action | Submenu | Group | None  # None is a separator
 
 
 class Menus:

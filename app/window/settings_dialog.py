@@ -20,7 +20,7 @@ from ...engine import InputError, Model
 from ...engine.models.architectures import ARCHITECTURES, NGRAM, architectures_for, options_of, settings_for
 from ...engine.models.network import Network
 from ...engine.models.settings import OPTIONAL, STRUCTURAL, Settings, adjustable
-from ...engine.sequences.generated import EXERCISES
+from ...engine.reading.exercises import EXERCISES
 from ...engine.training.first_model import settings_after
 from ...engine.training.plan import train_split
 from ...engine.training.sequence_plan import sequence_settings

@@ -20,7 +20,7 @@ class TrainingPanel(QWidget):
         self._session, self._training = session, session.training
         hint = "Press Train to see loss, accuracy and gradients here."
         self.plot_row = PlotRow(
-            "run", lambda: session.training.figures(session.focus.main.gradient_by_depth()), hint, appearance
+            "run", lambda: session.training.figures(session.focus.main.gradient_by_distance()), hint, appearance
         )
         self._frames: tuple[Frame, ...] = ()
         self.pace = QSlider(Qt.Orientation.Horizontal)

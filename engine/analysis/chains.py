@@ -34,6 +34,12 @@ class Chain(Phrases):
     def first_output(self) -> int:
         return len(self) - len(self.tokens)
 
+    @property
+    def top_forward(self) -> slice:
+        """The nodes of the highest lane that reads forward."""
+        row = max(row for row, lane in enumerate(self.lanes) if not lane.backward)
+        return slice(row * len(self.tokens), (row + 1) * len(self.tokens))
+
     @cached_property
     def shown(self) -> tuple[int, ...]:
         return tuple(range(len(self)))
@@ -78,8 +84,7 @@ class ChainInspection(NodeStates):
 
     def gradient_by_distance(self) -> Amounts:
         """At the top forward lane's states, from the last word back to the first."""
-        row, words = max(i for i, lane in enumerate(self.chain.lanes) if not lane.backward), len(self.chain.tokens)
-        return self.gradient_norms[row * words : (row + 1) * words][::-1]
+        return self.gradient_norms[self.chain.top_forward][::-1]
 
 
 def inspect_chain(executor: Executor, model: Model, tree: Tree, target: int) -> ChainInspection | None:

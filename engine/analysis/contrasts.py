@@ -40,7 +40,8 @@ def find_contrasts(trees: Treebank) -> Contrasts:
 
 def contrast_accuracy(predictions: Predictions) -> Accuracy:
     trees, sides = predictions.trees, class_sides(predictions.probabilities.shape[1])
-    nodes = np.array(find_contrasts(trees)[1:])
+    contrasts = find_contrasts(trees)
+    nodes = np.array([contrasts.x, contrasts.y, contrasts.but_y])
     gold, found = sides[trees.labels[nodes]], sides[predictions.labels[nodes]]
     counted = (trees.labels[nodes] != UNLABELLED).all(axis=0) & (gold[0] != gold[1])
     return Accuracy.of((gold == found).all(axis=0), counted)

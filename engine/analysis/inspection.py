@@ -63,6 +63,10 @@ class Inspection(Prediction, NodeStates):
     def probabilities_at(self, node: int) -> Floats | None:
         return self.probabilities[node]  # type: ignore[no-any-return]
 
+    def gradient_by_distance(self) -> Amounts:
+        """Back along the chain if there is one, and otherwise down the tree."""
+        return self.chain.gradient_by_distance() if self.chain else self.gradient_by_depth()
+
     def gradient_by_depth(self) -> Amounts:
         """The mean gradient norm of the nodes at each depth."""
         return np.bincount(self.tree.depths, self.gradient_norms) / np.bincount(self.tree.depths)
@@ -117,8 +121,9 @@ def inspect_each(model: Model, trees: Treebank, *, device: str = "auto") -> Iter
 
 def gradient_flow(model: Model, tree: Tree, loss: LossChoice | None = None) -> Amounts:
     """The gradient's norm 0, 1, 2… steps from the root's loss: levels down a tree, or words back along a chain."""
-    found = inspect(model, tree, loss or root_loss(model.classes, tree, model.classes), chain=True)
-    return found.chain.gradient_by_distance() if found.chain else found.gradient_by_depth()
+    return inspect(
+        model, tree, loss or root_loss(model.classes, tree, model.classes), chain=True
+    ).gradient_by_distance()
 
 
 def _inspect(executor: Executor, model: Model, trees: Treebank, loss: LossChoice) -> list[Inspection]:

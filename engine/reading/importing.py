@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from ..errors import InputError, Problem
 from ..progress import Progress, unheard
 from ..storage import PathLike
@@ -14,7 +12,8 @@ from ..text.parser import Parser
 from ..text.sentences import Pieces
 from ..treebank.overlap import overlap_note
 from ..treebank.scales import out_of_range
-from ..treebank.trees import SPLITS, Tree, Treebank
+from ..treebank.splits import splits_of
+from ..treebank.trees import Tree, Treebank
 from .options import ReadOptions
 from .records import Record, cut_records, parse_records
 from .survey import Survey, survey
@@ -30,10 +29,14 @@ class Imported(NamedTuple):
     skipped: Sequence[Problem] = ()
 
     def tell(self) -> None:
-        for problem in self.skipped:
-            _log.warning("Skipped %s", problem)
+        tell_skipped(self.skipped)
         if self.notes:
             _log.warning("%s: %s", self.trees.source, " ".join(self.notes))
+
+
+def tell_skipped(problems: Sequence[Problem]) -> None:
+    for problem in problems:
+        _log.warning("Skipped %s", problem)
 
 
 def read_treebank(
@@ -65,21 +68,16 @@ def import_survey(
     bad = {problem[:2] for problem in problems}
     cut = [(record, pieces) for record, pieces in cut if record[:2] not in bad]
     good = len(found) if found.bracketed else sum(bool(pieces) for _, pieces in cut)
-    if not good:
-        raise InputError(
-            problems=problems or [Problem(found.source, 1, "empty: there is no text in it, or in the column chosen")]
-        )
-    if problems and not found.options.skip_bad:
-        raise InputError(problems=problems, advice=f"To go on with the {good:,} good ones, give --skip-bad.")
+    if not (good or problems):
+        problems = [Problem(found.source, 1, "empty: there is no text in it, or in the column chosen")]
+    found.options.refuse_unless_skipping(problems, good)
     notes, records = [*found.facts, f"{found.tally}."] if found.facts else [], []
     if found.bracketed:
         trees = found.bracketed.trees
     else:
         parsed = parse_records(cut, parser, progress)
         records, trees = [record for record, _ in parsed], Treebank.of([tree for _, tree in parsed], found.classes)
-        owners = np.array([record.split for record in records])
-        splits = {name: np.flatnonzero(owners == name) for name in SPLITS if name in owners}
-        trees = replace(trees, source=found.source, splits=splits)
+        trees = replace(trees, source=found.source, splits=splits_of([record.split for record in records]))
         if any(isinstance(piece, list) for _, pieces in cut for piece in pieces):
             notes.append("The text was parsed, so the brackets are the parser's.")
     return Imported(trees, records, found.columns, notes, problems)

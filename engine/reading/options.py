@@ -1,8 +1,9 @@
 """What a user may say about a file, where Sentree cannot tell or has misjudged."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..errors import InputError
+from ..errors import InputError, Problem
 from ..treebank.scales import check_classes
 
 FORMS = {
@@ -27,6 +28,11 @@ class ReadOptions:
     labels: str | None = None  # the column's values from the most negative to the most positive, with commas between
     classes: int | None = None
     skip_bad: bool = False  # whether to go on with the good lines
+
+    def refuse_unless_skipping(self, problems: Sequence[Problem], good: int | None = None) -> None:
+        if problems and not (self.skip_bad and good != 0):
+            advice = f"To go on with the {'' if good is None else f'{good:,} '}good ones, give --skip-bad."
+            raise InputError(problems=sorted(problems), advice=advice * (good != 0))
 
     def __post_init__(self) -> None:
         check_classes(self.classes)

@@ -8,7 +8,8 @@ import numpy as np
 from ..errors import InputError, Problem, check_problem_count, quoted
 from ..progress import Progress
 from ..treebank.bracketed import Bracketed, Part
-from ..treebank.trees import SPLITS, Tree, Treebank
+from ..treebank.splits import splits_of
+from ..treebank.trees import Tree, Treebank
 from ..treebank.writing import unescape
 from .labels import class_of_score
 
@@ -41,8 +42,7 @@ def read_original(parts: Sequence[Part], source: str, classes: int | None, progr
         except InputError as error:
             problems.append(Problem(parents.name, line, str(error)))
             check_problem_count(problems)
-    owners = np.array([_SPLIT_CODES.get(codes.get(str(line), ""), "") for line in trees])
-    splits = {name: np.flatnonzero(owners == name) for name in SPLITS if name in owners}
+    splits = splits_of([_SPLIT_CODES.get(codes.get(str(line), ""), "") for line in trees])
     treebank = replace(Treebank.of(trees.values(), classes), source=source, splits=splits)
     return Bracketed(treebank, np.array(list(trees), np.int32), problems, tagged=False, reshaped=0)
 

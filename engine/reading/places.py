@@ -10,11 +10,11 @@ from pathlib import Path, PurePath
 
 from ..decoding import Decoder, check_size, read_text
 from ..errors import InputError
-from ..sequences.generated import EXERCISES
 from ..storage import PathLike
 from ..treebank.bracketed import Part
 from ..treebank.download import treebank_path
-from ..treebank.trees import SPLITS
+from ..treebank.splits import SPLITS
+from .exercises import EXERCISES
 
 NAMED_TREEBANKS = ("sample", "sst")
 STANDARD_INPUT = "-"

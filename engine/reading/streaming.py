@@ -75,8 +75,7 @@ def reparsed(trees: Treebank, parser: Parser | None) -> Treebank:
 
 def _parsed(records: list[Record], options: ReadOptions, parser: Parser | None, whole_lines: bool) -> Imported:
     cut, problems = cut_records(records, unheard)
-    if problems and not options.skip_bad:
-        raise InputError(problems=problems, advice="To go on with the good lines, give --skip-bad.")
+    options.refuse_unless_skipping(problems)
     parsed = parse_records(cut, parser, unheard)
     if whole_lines:
         by_line: dict[Record, list[Tree]] = {}

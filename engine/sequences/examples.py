@@ -2,7 +2,7 @@
 
 import hashlib
 from array import array
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ...kernels.graph import Ints, runs_of, starts_of
-from ..errors import InputError
+from ..treebank.splits import Splits, members
 from ..treebank.trees import Treebank
 
 END = "\n"  # the token that ends a line or an output, and stands before the next
@@ -65,7 +65,7 @@ class Examples:
     inputs: Texts
     answers: Texts | None = None
     source: str = "the examples"
-    splits: Mapping[str, NDArray[np.intp]] = field(default_factory=dict)
+    splits: Splits = field(default_factory=dict)
     running: bool = False  # whether these are the lines of one text, each following on from the last
 
     def __len__(self) -> int:
@@ -80,9 +80,7 @@ class Examples:
         return replace(self, inputs=self.inputs.take(chosen), answers=answers, splits={})
 
     def split(self, name: str) -> "Examples":
-        if name not in self.splits:
-            raise InputError(f"{self.source}: there is no {name} split; it has {', '.join(self.splits) or 'none'}")
-        return self.take(self.splits[name])
+        return self.take(members(self.splits, name, self.source))
 
     @cached_property
     def fingerprint(self) -> str:

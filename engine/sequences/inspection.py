@@ -92,8 +92,7 @@ class SequenceInspection:
         """At the top forward lane's states, from the last that the loss reaches back to the first."""
         if self.states is None:
             return np.empty(0)
-        row, columns = max(i for i, lane in enumerate(self.chain.lanes) if not lane.backward), len(self.chain.tokens)
-        return np.trim_zeros(self.states.gradient_norms[row * columns : (row + 1) * columns][::-1], "f")
+        return np.trim_zeros(self.states.gradient_norms[self.chain.top_forward][::-1], "f")
 
 
 def inspect_sequence(

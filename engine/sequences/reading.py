@@ -1,6 +1,5 @@
 """Reads a task's examples from whatever data can give them."""
 
-import logging
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -12,18 +11,19 @@ from ..decoding import lines_of
 from ..errors import InputError, Problem
 from ..models.settings import TASKS, check_setting
 from ..progress import Progress, unheard
+from ..reading.exercises import EXERCISES, generate
 from ..reading.forms import form_of, head_of
-from ..reading.importing import import_survey
+from ..reading.importing import import_survey, tell_skipped
 from ..reading.options import ReadOptions
 from ..reading.places import read_parts, source_name
 from ..reading.survey import survey_parts
 from ..storage import PathLike
 from ..text.tokens import tokenise
 from ..treebank.bracketed import Part
+from ..treebank.splits import splits_of
 from ..treebank.trees import NO_NODE, Treebank
 from .columns import MOST_TOKENS, Example, has_columns, read_pairs, read_tagged, split_plainly, too_long
 from .examples import NO_TAG, Examples, Texts
-from .generated import EXERCISES, generate
 
 _LONGEST_SENTENCE = 1000  # longer ones are trained on as running text, which is cut into windows
 
@@ -65,7 +65,7 @@ def read_examples(
         found = survey_parts(parts, source, how if task == "tag" else replace(how, label_column="none"), progress)
         if found.bracketed or found.question or task != "lm":
             return _from_trees(import_survey(found, progress=progress).trees, task, level)
-        _refuse_or_skip(found.problems, len(found), how)
+        _refuse_or_skip(found.problems, len(found), how, source)
         return _text(
             [Part("", " ".join(one.text.split()), one.split) for one in found.records], source, level, progress
         )
@@ -74,7 +74,7 @@ def read_examples(
     if not answers_needed and not has_columns(parts[0], task):
         return _bare_inputs(parts[0], task, level)
     read = [read_tagged(part, how) if task == "tag" else read_pairs(part, how, level) for part in parts]
-    _refuse_or_skip([one for _, problems in read for one in problems], sum(len(own) for own, _ in read), how)
+    _refuse_or_skip([one for _, problems in read for one in problems], sum(len(own) for own, _ in read), how, source)
     return _joined(task, level, source, {part.split: own for part, (own, _) in zip(parts, read, strict=True)})
 
 
@@ -122,7 +122,9 @@ def _text(parts: Sequence[Part], source: str, level: str, progress: Progress) ->
                     yield tokens
 
     inputs = Texts.of(lines())
-    return Examples("lm", level, inputs, None, source, _splits(owners), bool(inputs.lengths.max() > _LONGEST_SENTENCE))
+    return Examples(
+        "lm", level, inputs, None, source, splits_of(owners), bool(inputs.lengths.max() > _LONGEST_SENTENCE)
+    )
 
 
 def _bare_inputs(part: Part, task: str, level: str) -> Examples:
@@ -134,17 +136,11 @@ def _bare_inputs(part: Part, task: str, level: str) -> Examples:
 
 def _joined(task: str, level: str, source: str, parts: dict[str, list[Example]]) -> Examples:
     inputs, answers = (Texts.of(example[side] for own in parts.values() for example in own) for side in (0, 1))
-    return Examples(task, level, inputs, answers, source, _splits([name for name, own in parts.items() for _ in own]))
+    return Examples(task, level, inputs, answers, source, splits_of([name for name, own in parts.items() for _ in own]))
 
 
-def _splits(owners: Sequence[str]) -> dict[str, Any]:
-    names = np.array(owners)
-    return {name: np.flatnonzero(names == name) for name in dict.fromkeys(owners) if name}
-
-
-def _refuse_or_skip(problems: list[Problem], good: int, options: ReadOptions) -> None:
-    if not good or (problems and not options.skip_bad):
-        advice = f"To go on with the {good:,} good ones, give --skip-bad." if good else "There are no examples to read."
-        raise InputError(problems=sorted(problems), advice=advice)
-    for problem in sorted(problems):
-        logging.getLogger("sentree").warning("Skipped %s", problem)
+def _refuse_or_skip(problems: list[Problem], good: int, options: ReadOptions, source: str) -> None:
+    options.refuse_unless_skipping(
+        problems if problems or good else [Problem(source, 1, "empty: it has no examples")], good
+    )
+    tell_skipped(sorted(problems))

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..models.files import load_model, save_model
+from ..model_files import load_model, save_model
 from ..models.model import for_sentiment
 from ..models.network import Network
 from ..models.settings import TASKS
+from ..reading.exercises import EXERCISES
 from ..reading.importing import read_treebank
 from ..sequences.examples import Examples
-from ..sequences.generated import EXERCISES
 from ..sequences.model import SequenceModel
 from ..sequences.ngram import NgramModel
 from ..sequences.reading import read_examples

@@ -11,8 +11,8 @@ import numpy as np
 
 from ...kernels.executor import Bank
 from ..errors import InputError
+from ..model_files import describe_model, rebuild_model, spelling_tensors
 from ..models.architectures import settings_for
-from ..models.files import describe_model, rebuild_model, spelling_tensors
 from ..models.model import for_sentiment
 from ..models.network import Network
 from ..reading.places import lasting_name

@@ -11,6 +11,7 @@ from ..errors import InputError
 from ..models.architecture import CLASSIFIER, CLASSIFIER_BIAS, WORD_TABLE
 from ..models.architectures import settings_for
 from ..models.model import Model
+from ..models.network import Network
 from ..models.settings import STRUCTURAL, Settings
 from ..models.vocabulary import UNKNOWN, Vocabulary
 from ..treebank.mapping import ScaleMap, scale_map
@@ -49,13 +50,19 @@ def continued_model(start: Model, train: Treebank, choices: Mapping[str, Any], m
     )
 
 
+def choices_after(start: Network | None, choices: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that are made, and those that a starting model makes."""
+    chosen = {name: value for name, value in choices.items() if value is not None}
+    fixed = {name: getattr(start.settings, name) for name in STRUCTURAL} if start else {}
+    for name, value in fixed.items():
+        if chosen.get(name, value) != value:
+            raise InputError(f"the starting model has {name} {value}, which training cannot change")
+    return chosen | fixed
+
+
 def settings_after(start: Model, choices: Mapping[str, Any], trees: int) -> Settings:
     """With few trees the defaults are those for fine-tuning."""
-    fixed = {name: getattr(start.settings, name) for name in STRUCTURAL}
-    for name, value in fixed.items():
-        if choices.get(name) not in (None, value):
-            raise InputError(f"the starting model has {name} {value}, which training cannot change")
-    chosen = {name: value for name, value in choices.items() if value is not None} | fixed
+    chosen = choices_after(start, choices)
     usual = settings_for(pretrained=bool(start.vectors), **chosen)
     if trees > FEW_TREES:
         return usual

@@ -1,6 +1,5 @@
 """What a run on a sequence task will do. Its graphs are made a few steps at a time, so they take bounded memory."""
 
-from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
@@ -11,28 +10,24 @@ from ...kernels.executor import Bank, Executor
 from ...kernels.graph import Graph, Ints, runs_of, starts_of
 from ..analysis.inspection import Question
 from ..errors import InputError
-from ..models.architecture import CLASSIFIER_BIAS, WORD_TABLE, family
 from ..models.architectures import NGRAM, settings_for
 from ..models.network import Network
-from ..models.settings import STRUCTURAL, Settings
-from ..models.vocabulary import Vocabulary
+from ..models.settings import Settings
 from ..progress import Progress, unheard
+from ..reading.exercises import EXERCISES
 from ..sequences.decoder import EMPTY_SLOT, Carry
-from ..sequences.examples import END, NO_TAG, Examples, Texts
-from ..sequences.generated import EXERCISES
+from ..sequences.examples import Examples
 from ..sequences.inspection import SequenceInspection, answer_sequence
-from ..sequences.kinds import empty_model, empty_slots, is_cased
+from ..sequences.kinds import empty_slots
 from ..sequences.language import LanguageModel
 from ..sequences.model import SequenceModel, SequenceScores, encoded
-from ..sequences.tagging import spelled
-from ..vectors.pretrained import Sources, load_vectors
+from ..vectors.pretrained import Sources
 from .course import HELD_OUT_SHARE, Course, Teacher, held_out_places
+from .first_model import choices_after
+from .first_sequence_model import fresh_sequence_model, symbols_read, with_vectors
 from .plan import chance_to_forget
 
-MOST_OUTPUTS = 10_000  # the commonest; the softmax over them is most of the work
 _STEPS_AT_ONCE = 32
-_GATES = {"f": 1, "z": 1, "i": -1}  # which way each leans, to keep a memory
-_SEQ2SEQ_TABLE_SCALE = 20  # to unit variance, so that a few symbols are told apart from the first step
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,18 +109,13 @@ class _Teacher(Teacher):
 
     @cached_property
     def _forget(self) -> Any:
-        symbols = encoded(self._model.vocabulary, _read(self._plan.train))
+        symbols = encoded(self._model.vocabulary, symbols_read(self._plan.train))
         return chance_to_forget(np.bincount(symbols, minlength=len(self._model.vocabulary)), bool(self._model.vectors))
 
 
-def sequence_settings(source: str, start: Network | None = None, pretrained: bool = False, **choices: Any) -> Settings:
-    chosen = {name: value for name, value in choices.items() if value is not None}
-    fixed = {name: getattr(start.settings, name) for name in STRUCTURAL} if start else {}
-    for name, value in fixed.items():
-        if chosen.get(name, value) != value:
-            raise InputError(f"the starting model has {name} {value}, which training cannot change")
+def sequence_settings(source: str, start: Network | None = None, **choices: Any) -> Settings:
     usual = {"level": "char", **EXERCISES[source].settings} if source in EXERCISES else {}
-    return settings_for(pretrained=pretrained, **{**usual, **chosen, **fixed})
+    return settings_for(**{**usual, **choices_after(start, choices)})
 
 
 def make_sequence_plan(
@@ -147,21 +137,10 @@ def make_sequence_plan(
     if start:
         model = replace(start, settings=settings, data_hash=train.fingerprint, running=train.running)
         return SequencePlan(train, dev, replace(model, weights={**start.weights, **empty_slots(model.program)}), notes)
-    model = empty_model(settings, *_vocabularies(train, settings), data_hash=train.fingerprint, running=train.running)
-    if settings.arch != NGRAM:
-        model = _with_first_weights(model, train)
+    model = fresh_sequence_model(train, settings)
     if vectors:
-        if is_cased(settings) or settings.arch == NGRAM:
-            raise InputError("pretrained vectors are for recurrent language models and taggers that read by word")
-        found = load_vectors(vectors, set(model.vocabulary.words), progress)
-        if choices.get("embed") is None and found.width < settings.embed:
-            model = _with_first_weights(replace(model, settings=replace(settings, embed=found.width)), train)
-        table, known = model.weights[WORD_TABLE].copy(), [word in model.vocabulary for word in found.words]
-        table[[model.vocabulary.row(word) for word in np.array(found.words)[known]]] = found.fitted(
-            model.settings.embed
-        )[known]
-        model = replace(model, weights={**model.weights, WORD_TABLE: table}, vectors=found.name)
-        notes += (found.coverage(_counts(train.inputs, cased=False)),)
+        model, coverage = with_vectors(model, train, vectors, choices.get("embed") is None, progress)
+        notes += (coverage,)
     return SequencePlan(train, dev, model, notes)
 
 
@@ -180,49 +159,3 @@ def divide_examples(data: Examples, dev: Examples | None) -> tuple[Examples, Exa
         train = replace(train, inputs=replace(train.inputs, starts=np.insert(starts, line, cut)))
     note = "There is no dev split, so the last tenth of the text is held out as one."
     return train.take(np.arange(line)), train.take(np.arange(line, len(train))), (note,) * bool(tenth)
-
-
-def _read(examples: Examples) -> Texts:
-    return spelled(examples.inputs)[0] if (examples.task, examples.level) == ("tag", "char") else examples.inputs
-
-
-def _counts(texts: Texts, cased: bool) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    for token, count in texts.counts().items():
-        counts[token if cased else token.lower()] += count
-    return counts
-
-
-def _vocabulary(texts: Texts, cased: bool, fewest: int = 1, most: int | None = None, ended: bool = False) -> Vocabulary:
-    counts = _counts(texts, cased)
-    common = sorted(
-        (one for one in counts if counts[one] >= fewest and one != NO_TAG), key=lambda one: (-counts[one], one)
-    )
-    return Vocabulary([*Vocabulary().words, *[END] * ended, *common[:most]], cased)
-
-
-def _vocabularies(train: Examples, settings: Settings) -> tuple[Vocabulary, Vocabulary]:
-    if train.answers is None:
-        # Words seen once stand in for the unknown word, so that the model learns how likely one is.
-        words = _vocabulary(train.inputs, is_cased(settings), 2 if settings.level == "word" else 1, MOST_OUTPUTS, True)
-        return words, words
-    outputs = _vocabulary(train.answers, True, most=MOST_OUTPUTS, ended=settings.task == "seq2seq")
-    if len(outputs) < 2:
-        raise InputError(f"{train.source}: no word has a tag, so there is nothing to learn from")
-    return _vocabulary(_read(train), is_cased(settings)), outputs
-
-
-def _with_first_weights(model: SequenceModel, train: Examples) -> SequenceModel:
-    settings, rng = model.settings, np.random.default_rng(model.settings.seed)
-    weights = {one.name: model.cell.initial(one, rng, settings) for one in model.program.parameters}
-    if isinstance(model, LanguageModel):  # it begins as the unigram model
-        weights[CLASSIFIER_BIAS] = np.log(1.0 + np.bincount(model.stream(train)[1], minlength=model.classes))
-    if settings.task == "seq2seq":
-        weights |= {name: _SEQ2SEQ_TABLE_SCALE * one for name, one in weights.items() if family(name) == WORD_TABLE}
-        # The encoder's gates begin by keeping memories for anything up to a whole source (Tallec and Ollivier, 2018).
-        for lane in {name[3:] for name in weights if name.startswith(("b_f", "b_z")) and not name.endswith("d")}:
-            spans = np.log(rng.uniform(1, max(2, train.inputs.lengths.max()), settings.dim))
-            weights |= {name: sign * spans for gate, sign in _GATES.items() if (name := f"b_{gate}{lane}") in weights}
-    return replace(
-        model, weights={name: one.astype(np.float32) for name, one in weights.items()} | empty_slots(model.program)
-    )

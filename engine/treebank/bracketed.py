@@ -11,6 +11,7 @@ from ..errors import InputError, Problem
 from ..progress import Progress, part_of, unheard
 from .brackets import BracketReader
 from .scales import check_classes, infer_classes, out_of_range
+from .splits import splits_of
 from .trees import Treebank
 from .writing import unescape
 
@@ -59,5 +60,5 @@ def read_brackets(parts: Sequence[Part], source: str, classes: int | None, progr
             )
         good = np.delete(np.arange(len(trees)), list(faulty))
         trees, lines, owners = trees.take(good), lines[good], owners[good]
-    splits = {part.split: np.flatnonzero(owners == place) for place, part in enumerate(parts) if part.split}
+    splits = splits_of(np.array([part.split for part in parts])[owners])
     return Bracketed(replace(trees, splits=splits), lines, sorted(reader.problems), reader.tagged, int(reshaped.sum()))

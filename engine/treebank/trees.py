@@ -12,11 +12,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ...kernels.graph import Ints, cuts_of, runs_of, starts_of
-from ..errors import InputError
+from .splits import Splits, members
 
 UNLABELLED = -1
 NO_NODE = -1
-SPLITS = ("train", "dev", "test")
 
 
 class Phrases(ABC):
@@ -146,7 +145,7 @@ class Treebank(Sequence[Tree]):
     lexicon: Sequence[str]
     classes: int = 5
     source: str = "the trees"
-    splits: Mapping[str, NDArray[np.intp]] = field(default_factory=dict)  # the places of each one's trees
+    splits: Splits = field(default_factory=dict)
 
     @classmethod
     def of(cls, trees: "Tree | Iterable[Tree]", classes: int = 5) -> "Treebank":
@@ -243,9 +242,7 @@ class Treebank(Sequence[Tree]):
         return replace(self, starts=starts, left=left, heights=heights, labels=labels, words=words, splits={})
 
     def split(self, name: str) -> "Treebank":
-        if name not in self.splits:
-            raise InputError(f"{self.source}: there is no {name} split; it has {', '.join(self.splits) or 'none'}")
-        return self.take(self.splits[name])
+        return self.take(members(self.splits, name, self.source))
 
     def split_of(self, index: int) -> str:
         return next((name for name, trees in self.splits.items() if index in trees), "")

@@ -3,8 +3,8 @@ import pytest
 from support.builders import chain_text
 
 from sentree.engine import InputError, evaluate, gradient_flow, load_model, make_plan, parse_trees, save_model, train
+from sentree.engine.model_files import bundled_models
 from sentree.engine.models.architectures import ARCHITECTURES
-from sentree.engine.models.files import bundled_models
 
 
 @pytest.mark.parametrize("arch", ARCHITECTURES)

@@ -18,8 +18,8 @@ from sentree.engine import (
     save_model,
     train,
 )
+from sentree.engine.reading.exercises import generate
 from sentree.engine.sequences.examples import Texts
-from sentree.engine.sequences.generated import generate
 from sentree.engine.sequences.inspection import sequence_gradient_flow
 from sentree.engine.training.checkpoints import resumed_sequence_plan
 from sentree.engine.training.trainer import Trainer

@@ -6,17 +6,17 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
-from ..sequences.kinds import describe_sequence_model, rebuild_sequence_model, stored_weights
-from ..sequences.model import SequenceModel
-from ..storage import PathLike
-from ..tensor_files import SUFFIX, Tensors, from_group, halved, in_group, opened, weights_for, write_file
-from .architectures import settings_for
-from .model import Model
-from .network import Network
-from .record import RunRecord
-from .spelling import Spelling, spelling_program
-from .vocabulary import Vocabulary
+from .errors import InputError
+from .models.architectures import settings_for
+from .models.model import Model
+from .models.network import Network
+from .models.record import RunRecord
+from .models.spelling import Spelling, spelling_program
+from .models.vocabulary import Vocabulary
+from .sequences.kinds import describe_sequence_model, rebuild_sequence_model, stored_weights
+from .sequences.model import SequenceModel
+from .storage import PathLike
+from .tensor_files import SUFFIX, Tensors, from_group, halved, in_group, opened, weights_for, write_file
 
 DEFAULT_MODEL = "rntn"
 
