@@ -102,6 +102,7 @@ class Analysis:
             self.study.forget()
             self.results.forget()
             self.scores.forget()
+            self.changed.emit()
             return
         # A whole split cannot keep up with a run, so this follows the run's best epoch.
         shown = [one.model if self._training.live_run(one) else self._training.shown_model(one) for one in entries]

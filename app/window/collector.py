@@ -5,7 +5,6 @@ that, and it can deadlock on Qt's locks and the GIL.
 """
 
 import gc
-from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
@@ -15,9 +14,7 @@ _EVERY_MS = 500
 
 
 class Collector:
-    def __init__(self, parent: QWidget, busy: Callable[[], bool]) -> None:
-        """A full collection is long enough to see, so it waits while `busy`."""
-        self._busy = busy
+    def __init__(self, parent: QWidget) -> None:
         self._timer = ticker(parent, _EVERY_MS, self._collect)
         self._timer.start()
         gc.disable()
@@ -34,4 +31,4 @@ class Collector:
     def _collect(self) -> None:
         due = [count > threshold for count, threshold in zip(gc.get_count(), gc.get_threshold(), strict=True)]
         if due[0]:
-            gc.collect(2 if due[2] and not self._busy() else 1 if due[1] else 0)
+            gc.collect(2 if due[2] else 1 if due[1] else 0)

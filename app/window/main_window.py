@@ -59,7 +59,7 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self._preferences = QSettings(str(home_folder() / "window.ini"), QSettings.Format.IniFormat)
         self.session = session = Session(wake=self._job_done.emit)
-        self._collector = Collector(self, lambda: session.training.active)
+        self._collector = Collector(self)
         self.appearance = appearance = Appearance(str(self._preferences.value("theme", "system")))
         self.files = Files(session, self._preferences, self)
         self.stage, self.notice_bar = Stage(session, appearance), NoticeBar(session.notices)

@@ -85,33 +85,33 @@ class TrainingRun:
         self._thread.start()
 
     def pause(self) -> None:
-        self._commands.put(lambda _: self._change_state(State.PAUSED))
+        self._send(lambda _: self._change_state(State.PAUSED))
 
     def resume(self) -> None:
-        self._commands.put(lambda _: self._change_state(State.RUNNING))
+        self._send(lambda _: self._change_state(State.RUNNING))
 
     def stop(self) -> None:
         """Ends the run, leaving a checkpoint if it has a place for one."""
-        self._commands.put(lambda _: self._change_state(State.STOPPED))
+        self._send(lambda _: self._change_state(State.STOPPED))
 
     def step(self) -> None:
         """Pauses, and takes one batch."""
         self.pause()
-        self._commands.put(lambda trainer: trainer.advance(1))
+        self._send(lambda trainer: trainer.advance(1))
 
     def set_learning_rate(self, rate: float) -> None:
         check_setting("learning_rate", rate)
-        self._commands.put(lambda trainer: setattr(trainer, "learning_rate", rate))
+        self._send(lambda trainer: setattr(trainer, "learning_rate", rate))
 
     def set_pace(self, steps_per_second: float) -> None:
         def apply(_: Trainer) -> None:
             self._pace, self._next_step_at = steps_per_second, 0.0
 
-        self._commands.put(apply)
+        self._send(apply)
 
     def watch(self, question: Question) -> None:
         """Has every snapshot carry the node states that this asks for."""
-        self._commands.put(lambda _: setattr(self, "_watched", question))
+        self._send(lambda _: setattr(self, "_watched", question))
 
     def wait(self, timeout: float | None = None) -> bool:
         """Whether the run has ended and its thread is gone."""
@@ -124,6 +124,15 @@ class TrainingRun:
         """The best model on dev. Raises what the worker raised, such as `DivergedError`."""
         self.wait()
         return self._outcome.result()
+
+    def _send(self, command: Callable[[Trainer], None]) -> None:
+        self._commands.put(command)
+        if self._outcome.done():
+            self._drop_commands()
+
+    def _drop_commands(self) -> None:
+        """They refer to this run, and the cycle would keep its timeline in memory until a full collection."""
+        self._commands = queue.SimpleQueue()
 
     def _change_state(self, state: State) -> None:
         self._state, self._next_step_at = state, 0.0
@@ -140,6 +149,7 @@ class TrainingRun:
             self._outcome.set_result(trainer.result())
         except BaseException as error:
             self._outcome.set_exception(error)
+        self._drop_commands()
 
     def _train(self, trainer: Trainer) -> None:
         self._next_save_at = time.monotonic() + CHECKPOINT_SECONDS

@@ -1,6 +1,7 @@
 """Two windows at once, a home folder that cannot be written, and faults that random actions have found."""
 
 import math
+import weakref
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
@@ -72,3 +73,21 @@ def test_train_stays_in_sight_on_a_small_screen(window, qtbot):
     window.resize(960, 540)
     qtbot.waitUntil(lambda: window.tool_bar.toolButtonStyle() == Qt.ToolButtonStyle.ToolButtonIconOnly)
     qtbot.waitUntil(window.tool_bar.widgetForAction(window.menus.by_title["Settings…"]).isVisible)
+
+
+def test_results_do_not_outlive_their_data_in_a_hidden_panel(window, qtbot):
+    window.show_panel("Search")
+    qtbot.waitUntil(lambda: window.search_panel.table.model().rowCount() > 0)
+    window.docks["Search"].hide()
+    assert window.search_panel.table.model().rowCount() == 0
+
+
+def test_an_ended_run_frees_its_timeline_without_a_full_collection(window, qtbot):
+    session = window.session
+    session.train(one_step=True)
+    qtbot.waitUntil(lambda: session.training.paused)
+    session.training.stop(wait=True)
+    session.training.set_pace(10)
+    run = weakref.ref(session.training.run)
+    window.files.close_model()
+    qtbot.waitUntil(lambda: run() is None, timeout=400)
