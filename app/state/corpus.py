@@ -63,7 +63,7 @@ class Corpus:
             return self.examples
         data = self.treebank if task == "tag" and not self.examples else self.treebank.source
         return read_examples(
-            data, task, level, progress=progress, **asdict(replace(self.options, skip_bad=not self.examples))
+            data, task, level, progress=progress, **asdict(replace(self.options, skip_bad=task == "lm"))
         )
 
     def answer_for(self, tree: Tree, task: str, level: str) -> tuple[str, ...] | None:

@@ -1,5 +1,7 @@
 """Opens the window and runs it until it closes."""
 
+import ctypes
+import platform
 import signal
 import sys
 from argparse import Namespace
@@ -14,10 +16,14 @@ from .widgets import ticker
 
 # Each call into Qt gives up the GIL. By default, getting it back from a busy thread takes 5 ms every time.
 _GIL_TURN_SECONDS = 0.0002
+# M_MMAP_THRESHOLD. Left to adapt, glibc keeps freed arrays in each thread's heap, and the window keeps growing.
+_MAP_LARGE_BLOCKS = (-3, 2**20)
 
 
 def open_window(options: Namespace) -> MainWindow:
     sys.setswitchinterval(_GIL_TURN_SECONDS)
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(*_MAP_LARGE_BLOCKS)
     window = MainWindow()
     window.session.training.device = options.device
     if options.threads is not None:
