@@ -43,6 +43,7 @@ def evaluate(options: Namespace, model: SequenceModel) -> None:
         raise InputError(f"{examples.source}: nothing in it has an answer, so there is nothing to score")
     if options.json:
         facts = {"task": model.settings.task, "level": model.settings.level, "vocabulary": len(model.vocabulary)}
+        facts |= {"unknown": scores.unknown} if isinstance(model, LanguageModel) else {}
         print(json.dumps({scores.metric: scores.value, model.counted: scores.total, **facts}))
     else:
         print(f"{scores.summary}, over {scores.total:,} {model.counted}")

@@ -123,6 +123,8 @@ def settings_for(arch: str | None = None, *, pretrained: bool = False, **choices
 
 def _check_fit(settings: Settings, architecture: Architecture) -> None:
     arch, task = settings.arch, settings.task
+    if (task, settings.level) == ("sentiment", "char"):
+        raise InputError("sentiment is read by word, as its trees' leaves are; level char is for lm, tag and seq2seq")
     for name, plain in OPTIONAL.items():
         if name not in options_of(arch, task) and getattr(settings, name) != plain:
             takers = ", ".join(other for other in architectures_for(task) if name in options_of(other, task))

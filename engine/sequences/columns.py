@@ -91,6 +91,13 @@ def has_columns(part: Part, task: str) -> bool:
     return 2 * sum("\t" in line.strip() for line in head) > len(head) or (spaced and len(head[0].split()) > 1)
 
 
+def holds_sentences(part: Part) -> bool:
+    """Whether it is a spreadsheet in which most rows have a cell of several words, as no tagged token has."""
+    head = head_of(part.text)
+    spaced = [line for line in head if re.search(r"(\w+ +){2}\w", line) and not line.startswith("#")]
+    return part.name.lower().endswith((".csv", ".tsv")) and 2 * len(spaced) > len(head)
+
+
 def split_plainly(text: str, level: str) -> Sequence[str]:
     return " ".join(text.split()) if level == "char" else text.split()
 

@@ -50,7 +50,8 @@ class LanguageModel(SequenceModel):
     def score(self, examples: Examples, infer: Infer, progress: Progress = unheard) -> SequenceScores:
         """Each line's end is a token too, and a word outside the vocabulary is the one unknown word."""
         surprisals = self.surprisals_of(examples, infer, progress)
-        return SequenceScores("perplexity", float(surprisals.sum()), len(surprisals), float(surprisals.sum()))
+        bits, unknown = float(surprisals.sum()), int((encoded(self.vocabulary, examples.inputs) == UNKNOWN).sum())
+        return SequenceScores("perplexity", bits, len(surprisals), bits, unknown)
 
     def surprisals(self, text: str, *, device: str = "auto") -> list[tuple[str, float]]:
         """Each token, and last the end of the line, with its surprisal in bits."""

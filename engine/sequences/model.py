@@ -61,6 +61,7 @@ class SequenceScores(NamedTuple):
     amount: float  # the bits in all, or how many are right
     total: int
     bits: float  # likewise for every task, to settle a tie between epochs
+    unknown: int = 0  # tokens outside a language model's vocabulary, which flatter its perplexity
 
     @property
     def value(self) -> float | None:
@@ -79,8 +80,11 @@ class SequenceScores(NamedTuple):
 
     @property
     def summary(self) -> str:
-        figure = f"perplexity {self.value:.2f}" if self.value and self.metric == "perplexity" else ""
-        return "" if self.value is None else figure or f"{self.value:.1f}% {self.metric.replace('_', ' ')}"
+        if self.value is None:
+            return ""
+        if self.metric != "perplexity":
+            return f"{self.value:.1f}% {self.metric.replace('_', ' ')}"
+        return f"perplexity {self.value:.2f}" + f" ({self.unknown / self.total:.1%} unknown)" * bool(self.unknown)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -22,7 +22,16 @@ from ..text.tokens import tokenise
 from ..treebank.bracketed import Part
 from ..treebank.splits import splits_of
 from ..treebank.trees import NO_NODE, Treebank
-from .columns import MOST_TOKENS, Example, has_columns, read_pairs, read_tagged, split_plainly, too_long
+from .columns import (
+    MOST_TOKENS,
+    Example,
+    has_columns,
+    holds_sentences,
+    read_pairs,
+    read_tagged,
+    split_plainly,
+    too_long,
+)
 from .examples import NO_TAG, Examples, Texts
 
 _LONGEST_SENTENCE = 1000  # longer ones are trained on as running text, which is cut into windows
@@ -73,6 +82,11 @@ def read_examples(
         return replace(_text(parts, source, level, progress), running=True)
     if not answers_needed and not has_columns(parts[0], task):
         return _bare_inputs(parts[0], task, level)
+    if form == "jsonl" or (task == "tag" and holds_sentences(parts[0])):
+        needed = (
+            "a token and its tag on each line, or a treebank" if task == "tag" else "two columns, with a tab between"
+        )
+        raise InputError(f"{parts[0].name}: this is a table of whole texts, but {TASKS[task]} needs {needed}")
     read = [read_tagged(part, how) if task == "tag" else read_pairs(part, how, level) for part in parts]
     _refuse_or_skip([one for _, problems in read for one in problems], sum(len(own) for own, _ in read), how, source)
     return _joined(task, level, source, {part.split: own for part, (own, _) in zip(parts, read, strict=True)})

@@ -19,6 +19,7 @@ from ..sequences.tagging import spelled
 from ..vectors.pretrained import Sources, load_vectors
 
 MOST_OUTPUTS = 10_000  # the commonest; the softmax over them is most of the work
+_MOST_POOLED = 1 / 3  # of the tokens; a text of a few lines would otherwise have hardly a word left
 _GATES = {"f": 1, "z": 1, "i": -1}  # which way each leans, to keep a memory
 _SEQ2SEQ_TABLE_SCALE = 20  # to unit variance, so that a few symbols are told apart from the first step
 
@@ -65,7 +66,9 @@ def _vocabulary(texts: Texts, cased: bool, fewest: int = 1, most: int | None = N
 def _vocabularies(train: Examples, settings: Settings) -> tuple[Vocabulary, Vocabulary]:
     if train.answers is None:
         # Words seen once stand in for the unknown word, so that the model learns how likely one is.
-        words = _vocabulary(train.inputs, is_cased(settings), 2 if settings.level == "word" else 1, MOST_OUTPUTS, True)
+        counts = _counts(train.inputs, is_cased(settings))
+        pooled = settings.level == "word" and Counter(counts.values())[1] <= _MOST_POOLED * counts.total()
+        words = _vocabulary(train.inputs, is_cased(settings), 2 if pooled else 1, MOST_OUTPUTS, True)
         return words, words
     outputs = _vocabulary(train.answers, True, most=MOST_OUTPUTS, ended=settings.task == "seq2seq")
     if len(outputs) < 2:

@@ -134,7 +134,10 @@ def divide(
     if extra is not None:
         train = train.followed_by(extra)
     if not (train.labels != UNLABELLED).any():
-        raise InputError(f"{data.source}: no node has a label, so there is nothing to learn from")
+        raise InputError(
+            f"{data.source}: no node has a label, so there is nothing to learn from. "
+            "Label some sentences in the window, or train a language model (--task lm)"
+        )
     if not (dev.labels != UNLABELLED).any():
         notes.append("No labelled trees are held out as dev, so all are learned from and the last epoch is kept.")
     test = {"test": data.split("test")} if "test" in data.splits else {}

@@ -58,7 +58,7 @@ class SequencePlan(Course):
         return _Teacher(self)
 
     def scores_from(self, stored: Any) -> SequenceScores:
-        return SequenceScores(str(stored[0]), float(stored[1]), int(stored[2]), float(stored[3]))
+        return SequenceScores(str(stored[0]), float(stored[1]), int(stored[2]), float(stored[3]), int(stored[4]))
 
     def answer(self, executor: Executor, question: Question) -> SequenceInspection:
         return answer_sequence(executor, self.start, question)

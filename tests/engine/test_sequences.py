@@ -194,11 +194,24 @@ def test_other_sources_of_examples(read):
         ("seq2seq", "(3 (1 a) (1 b))", "not trees"),
         ("tag", "one\ntwo\n", "needs a token and its tag"),
         ("lm", " \n", "empty"),
+        ("tag", '{"text": "So very good.", "label": 1}\n', "table of whole texts"),
     ],
 )
 def test_data_that_does_not_suit_its_task_is_named(read, task, text, cause):
     with pytest.raises(InputError, match=cause):
         read(text, task)
+
+
+def test_a_spreadsheet_of_reviews_is_not_taken_for_tags(read):
+    with pytest.raises(InputError, match="table of whole texts"):
+        read("text,label\nIt is so good.,1\nNot at all good.,0\n", "tag", name="a.csv")
+
+
+def test_a_few_lines_keep_their_rare_words_and_unknown_ones_are_counted():
+    lines = Examples("lm", "word", Texts.of(line.split() for line in ("i am here", "here i am", "we like green tea")))
+    model = train(lines, arch="ngram", order=2)
+    assert "tea" in model.vocabulary
+    assert model.evaluate(model.typed("we like black tea")).summary.endswith("(20.0% unknown)")
 
 
 def test_a_model_or_setting_for_another_task_is_named(sample):
@@ -210,6 +223,7 @@ def test_a_model_or_setting_for_another_task_is_named(sample):
         (lambda: train(sample, task="lm", arch="rntn"), "rntn is not for language modelling"),
         (lambda: train(sample, task="tag", arch="ngram"), "ngram is not for tagging"),
         (lambda: train(sample, task="lm", bidirectional=True), "no setting bidirectional"),
+        (lambda: train(sample, level="char"), "sentiment is read by word"),
     ):
         with pytest.raises(InputError, match=cause):
             attempt()
