@@ -40,17 +40,17 @@ def plot_flows(path, models):
 
     start_qt(on_screen=False)
     from sentree.app.state.overlay import Series
-    from sentree.app.window.plots.overlay import FlowPlot, RootAccuracyPlot
+    from sentree.app.window.plots.overlay import DevPlot, FlowPlot
     from sentree.app.window.plots.plot import painted_plots
     from sentree.engine.pictures.palette import LIGHT
 
     test, series = read_examples("recall", "seq2seq").split("test"), []
     for number, (name, model) in enumerate(models.items()):
         flow = sequence_gradient_flow(model, "".join(test.inputs[0]), test.answers[0])
-        series.append(Series(number, name, flow, model.record))
+        series.append(Series(number, name, flow, model.record, "seq2seq"))
         print(f"{name}: the gradient at the letter is {flow[-1] / flow[0]:.1e} of that at the output")
     key = [(one.name, LIGHT.series_colour(one.number)) for one in series]
-    painted_plots(path, (FlowPlot, RootAccuracyPlot), series, LIGHT, key)()
+    painted_plots(path, (FlowPlot, DevPlot), series, LIGHT, key)()
 
 
 def results(args):

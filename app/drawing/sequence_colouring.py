@@ -19,10 +19,7 @@ def colour_sequence(steps: SequenceInspection, mode: str, theme: Theme) -> Colou
     if steps.states:
         lanes = by_amount(mode if mode in ("activation", "saturation") else "gradient", colouring, steps.states, theme)
         key = replace(lanes.legend[0], title=f"Steps: {lanes.legend[0].title.split(',')[0].lower()}")
-        # The encoder's last steps are read only by the rows that hand them on, which are not drawn.
-        handed_on = np.arange(len(chain)) % len(chain.tokens) == chain.decoder - 1
-        flow = np.where(handed_on, steps.states.gradient_norms, steps.states.edge_gradients)
-        colouring = with_flow(replace(lanes, legend=(key,)), flow)
+        colouring = with_flow(replace(lanes, legend=(key,)), steps.states.edge_gradients)
     colouring.fills[nodes] = outputs.fills
     for node, sign in zip(nodes, outputs.signs, strict=True):
         colouring.signs[node] = sign

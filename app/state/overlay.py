@@ -22,6 +22,7 @@ class Series(NamedTuple):
     name: str
     flow: Amounts | None
     record: RunRecord
+    task: str
 
 
 class Overlay:
@@ -42,6 +43,7 @@ class Overlay:
                 entry.name,
                 self._flows[entry][2] if entry in self._flows else None,
                 self._training.record_of(entry),
+                entry.model.settings.task,
             )
             for number, entry in enumerate(self._shelf.entries)
             if entry in self.ticked

@@ -72,5 +72,5 @@ class OutputPanel(QWidget):
         if self.text.toPlainText() != self._outputs.sampled:
             self.text.setPlainText(self._outputs.sampled)
         if ranked is not self._listed:
-            self._listed, rows = ranked, [(100 * chance, text) for text, chance in ranked or ()]
-            self.candidates.show_rows(["percent", "output"], len(rows), rows.__getitem__, (1,))
+            self._listed, rows = ranked, [(text, 100 * chance) for text, chance in ranked or ()]
+            self.candidates.show_rows(["output", "percent"], len(rows), rows.__getitem__, (0,))

@@ -38,7 +38,11 @@ class _Cells(QAbstractTableModel):
         return 0 if parent.isValid() else len(self.header)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        return self.header[section] if role == Role.DisplayRole and orientation == Qt.Orientation.Horizontal else None
+        if orientation != Qt.Orientation.Horizontal:
+            return None
+        if role == Role.TextAlignmentRole and self._count:
+            return self.data(self.index(0, section), role)
+        return self.header[section] if role == Role.DisplayRole else None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role not in _ROLES:

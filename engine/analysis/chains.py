@@ -12,7 +12,7 @@ from ..models.architecture import Lesson
 from ..models.chains import Lane, RecurrentNetwork, Spans, lane_rows, lanes, span_graph
 from ..models.model import Model
 from ..treebank.trees import NO_NODE, UNLABELLED, Phrases, Tree
-from .states import Amounts, NodeStates
+from .states import Amounts, NodeStates, rows_of_parents
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class ChainInspection(NodeStates):
     """The loss is the whole sentence's."""
 
     def __init__(self, chain: Chain, so_far: Floats, graph: Graph, trace: Trace, rows: Ints) -> None:
-        super().__init__(graph, trace, rows)
+        super().__init__(graph, trace, rows, rows_of_parents(rows, chain.parents))
         self.chain = chain
         self.so_far = so_far  # (words, classes): the class probabilities of the first 1, 2, … words, read alone
 

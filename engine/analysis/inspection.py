@@ -16,7 +16,7 @@ from ..text.sentences import as_treebank
 from ..treebank.trees import UNLABELLED, Tree, Treebank
 from .chains import ChainInspection, inspect_chain
 from .change import Change, compare
-from .states import Amounts, NodeStates
+from .states import Amounts, NodeStates, rows_of_parents
 
 _NODES_AT_ONCE = 1000
 
@@ -54,7 +54,7 @@ class Inspection(Prediction, NodeStates):
     def __init__(self, tree: Tree, graph: Graph, trace: Trace, outputs: Ints) -> None:
         stages, rows = trace.layout.program.stages, graph.links[0, outputs]
         Prediction.__init__(self, tree, trace.read(stages[-1].state[0], outputs)[0])
-        NodeStates.__init__(self, graph, trace, rows)
+        NodeStates.__init__(self, graph, trace, rows, rows_of_parents(rows, tree.parents))
         # Every stage keeps its state at the start of its records, so one stage's column serves for all.
         self.activations, self.gradients = trace.read(stages[-2].state[0], rows)
         self.chain: ChainInspection | None = None

@@ -1,6 +1,6 @@
 """Reads chosen rows of a traced pass: each one's vector and gradient, and the named terms of its cell."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -24,10 +24,13 @@ class Term(NamedTuple):
 
 
 class NodeStates:
-    """Node i is computed by row `rows[i]` of the graph. Arrays have an entry for each node."""
+    """Node i is computed by row `rows[i]` of the graph, and its edge leads to row `readers[i]`.
 
-    def __init__(self, graph: Graph, trace: Trace, rows: Ints) -> None:
-        self._graph, self._trace, self._rows = graph, trace, rows
+    A reader of −1 is none. Arrays have an entry for each node.
+    """
+
+    def __init__(self, graph: Graph, trace: Trace, rows: Ints, readers: Ints) -> None:
+        self._graph, self._trace, self._rows, self._readers = graph, trace, rows, readers
 
     def probabilities_at(self, node: int) -> Floats | None:
         """Of the sentiment classes, if the node has them."""
@@ -52,14 +55,15 @@ class NodeStates:
 
     @cached_property
     def edge_gradients(self) -> Amounts:
-        """The norm of the gradient that comes back to each node from the nodes that read it."""
-        squares = np.zeros(self._graph.rows + 1)  # the last entry is where links to nowhere point
-        for stage, nodes in self._by_stage():
+        """The norm of the gradient that comes back to each node from its reader, leaving out what others add."""
+        squares = np.zeros(len(self._rows))
+        for stage, nodes in self._by_stage(self._readers):
+            readers = self._readers[nodes]
             for value in stage.values:
                 if value.primitive is Primitive.GATHER:
-                    rows = self._rows[nodes]
-                    np.add.at(squares, self._graph.links[value.link, rows], _squares(self._trace.read(value, rows)[1]))
-        return np.sqrt(squares[self._rows])
+                    of_node = self._graph.links[value.link, readers] == self._rows[nodes]
+                    squares[nodes] += _squares(self._trace.read(value, readers)[1]) * of_node
+        return np.sqrt(squares)
 
     def terms(self, node: int) -> list[Term]:
         """The named values of the node's cell, in order. A node that only collects states shows the cells it reads."""
@@ -83,23 +87,27 @@ class NodeStates:
     @cached_property
     def _summary(self) -> Amounts:
         summary = np.zeros((3, len(self._rows)))
-        for stage, nodes in self._by_stage():
+        for stage, nodes in self._by_stage(self._rows):
             parts = [self._trace.read(part, self._rows[nodes]) for part in stage.state]
             summary[0, nodes] = np.sqrt(_squares(parts[0][0]))
             summary[1, nodes] = (np.abs(parts[0][0]) > SATURATED).mean(axis=1)
             summary[2, nodes] = np.sqrt(sum(_squares(gradients) for _, gradients in parts))
         return summary
 
-    def _by_stage(self) -> Iterator[tuple[Stage, NDArray[np.intp]]]:
-        numbers = self._graph.stage[self._rows]
-        for number in set(numbers.tolist()):
-            yield self._trace.layout.program.stages[number], np.flatnonzero(numbers == number)
+    def _by_stage(self, rows: Ints) -> Iterator[tuple[Stage, NDArray[np.intp]]]:
+        numbers = self._graph.stage[rows]
+        for number in set(numbers[rows >= 0].tolist()):
+            yield self._trace.layout.program.stages[number], np.flatnonzero((numbers == number) & (rows >= 0))
 
     def _named(self, row: int) -> list[Term]:
         return [Term(value.name, *self._trace.read(value, row)) for value in self._stage(row).values if value.name]
 
     def _stage(self, row: int) -> Stage:
         return self._trace.layout.program.stages[int(self._graph.stage[row])]
+
+
+def rows_of_parents(rows: Ints, parents: Sequence[int]) -> Ints:
+    return np.append(rows, np.int32(-1)).take(parents)
 
 
 def _squares(vectors: Floats) -> Amounts:

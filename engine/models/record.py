@@ -8,6 +8,4 @@ class RunRecord(NamedTuple):
     loss: tuple[float, ...] = ()
     gradient_norm: tuple[float, ...] = ()  # of all parameters together, before clipping
     clipped: tuple[float, ...] = ()  # the share of the point's steps that were clipped
-    dev_root: tuple[
-        float, ...
-    ] = ()  # after 0, 1, 2… epochs: root accuracy in percent, or a sequence task's own measure
+    dev_root: tuple[float, ...] = ()  # after 0, 1, 2… epochs: root accuracy in percent, or a sequence task's measure

@@ -11,7 +11,7 @@ from ...kernels.executor import Executor
 from ...kernels.graph import Floats
 from ..analysis.chains import Chain
 from ..analysis.inspection import LossChoice, Question
-from ..analysis.states import Amounts, NodeStates
+from ..analysis.states import Amounts, NodeStates, rows_of_parents
 from ..errors import InputError
 from ..models.chains import Lane, lanes
 from ..models.vocabulary import UNKNOWN
@@ -201,5 +201,11 @@ def _trace(
         first = chain.decoder * lane.after_encoder
         rows[chain.lanes.index(Lane(lane.layer, lane.backward)), first : first + len(reading.rows)] = reading.by_word
     rows[-1, list(chain.outputs)] = graph.links[0, outputs]
+    readers = rows_of_parents(rows.ravel(), chain.parents).reshape(rows.shape)
+    for place, lane in enumerate(chain.lanes) if chain.decoder else ():
+        if not lane.backward:  # the encoder's last step is read last by the row that hands it on, which is not drawn
+            reading_it = np.flatnonzero((graph.links == rows[place, chain.decoder - 1]).any(axis=0))
+            readers[place, chain.decoder - 1] = reading_it.max()
     trace = executor.trace(graph)
-    return trace.read(trace.layout.program.stages[-1].state[0], outputs)[0], NodeStates(graph, trace, rows.ravel())
+    probabilities, _ = trace.read(trace.layout.program.stages[-1].state[0], outputs)
+    return probabilities, NodeStates(graph, trace, rows.ravel(), readers.ravel())

@@ -149,6 +149,16 @@ def test_recall_and_the_gradient_that_reaches_the_letter():
     assert steps.states.gradient_norms[len(source) + 1] == 0  # after the chosen output
 
 
+@pytest.mark.parametrize("shape", [{}, {"layers": 2, "bidirectional": True}])
+def test_an_arrow_carries_only_the_gradient_from_the_step_that_it_leads_to(shape):
+    model = make_sequence_plan(read_examples("reverse", "seq2seq"), arch="gru", dim=8, **shape).start
+    steps = inspect_sequence(model, "abc", LossChoice(0), answer="cba")
+    edges, norms = (one[steps.chain.top_forward] for one in (steps.states.edge_gradients, steps.states.gradient_norms))
+    np.testing.assert_allclose(edges[:3], norms[:3], rtol=1e-5)  # nothing else reads the encoder's top layer
+    assert edges[:3].all()
+    assert norms[3] > 0 == edges[3:].max()  # the first output's gradient comes from above, not from later steps
+
+
 def test_the_sums_to_test_on_are_unseen_either_way_round():
     made = generate("addition")
     pairs = {name: {frozenset(source.split("+")) for source, _ in own} for name, own in made.items()}

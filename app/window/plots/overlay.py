@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike
 from ...state.overlay import Series
 from .plot import Plot
 
+_MEASURES = {"sentiment": "root accuracy, %", "lm": "perplexity", "tag": "accuracy, %", "seq2seq": "exact match, %"}
+
 
 class _Overlay(Plot):
     step = 1.0
@@ -39,7 +41,7 @@ class ClippingPlot(_Overlay):
         return series.record.epochs, series.record.gradient_norm
 
     def draw(self, figures: Sequence[Series]) -> None:
-        for number, _, _, record in figures:
+        for number, _, _, record, _ in figures:
             clipped = np.array(record.clipped) > 0
             marked = np.array(record.epochs)[clipped], np.array(record.gradient_norm)[clipped]
             self._marks(f"{number} clipped", self.theme.series_colour(number), *marked)
@@ -53,11 +55,15 @@ class LossPlot(_Overlay):
         return series.record.epochs, series.record.loss
 
 
-class RootAccuracyPlot(_Overlay):
-    title_text, y_label, step = "Dev", "accuracy or perplexity", 10
+class DevPlot(_Overlay):
+    title_text, step = "Dev", 10
+
+    def draw(self, figures: Sequence[Series]) -> None:
+        self._label_axis("left", " or ".join(sorted({_MEASURES[series.task] for series in figures})))
+        super().draw(figures)
 
     def points(self, series: Series) -> tuple[ArrayLike, ArrayLike]:
         return np.arange(len(series.record.dev_root)), series.record.dev_root
 
 
-PLOTS = (FlowPlot, ClippingPlot, LossPlot, RootAccuracyPlot)
+PLOTS = (FlowPlot, ClippingPlot, LossPlot, DevPlot)

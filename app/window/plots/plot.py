@@ -18,6 +18,7 @@ from ...drawing.marks import sized_font
 
 _EXPORT_CELL = QSize(440, 300)
 _KEY_LINE = 20
+_EXPORT_PEN = 2.5
 
 
 class _Axis(pg.AxisItem):  # type: ignore[misc]
@@ -67,6 +68,12 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
 
     def draw(self, figures: Any) -> None:
         raise NotImplementedError
+
+    def embolden(self) -> None:
+        """Hairlines are quick to draw live, but are lost on a slide."""
+        for line in self.lines.values():
+            if isinstance(line, pg.PlotCurveItem):
+                line.setPen(line.opts["pen"].color(), width=_EXPORT_PEN, style=line.opts["pen"].style())
 
     def _line(self, name: str, colour: int, x: ArrayLike, y: ArrayLike, dashed: bool = False) -> None:
         if name not in self.lines:
@@ -132,6 +139,7 @@ def painted_plots(
             plot.resize(_EXPORT_CELL)
             plot.show()
             plot.draw(figures)
+            plot.embolden()
             plot.plotItem.layout.activate()
             down, across = divmod(index, columns)
             cell = QRectF(across * plot.width(), down * plot.height(), plot.width(), plot.height())
