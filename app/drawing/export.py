@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QBuffer, QMarginsF, QRect, QRectF, QSize, QSizeF
 from PySide6.QtGui import QColor, QGuiApplication, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
@@ -67,6 +68,7 @@ def _surface(kind: str, size: QSize, buffer: QBuffer) -> QPaintDevice:
         return document
     scale = min(_PNG_SCALE, math.sqrt(_MOST_PNG_PIXELS / size.width() / size.height()))
     image = QImage(size * scale, QImage.Format.Format_RGB32)
+    np.frombuffer(image.bits(), np.uint8).fill(0)  # first touching its pages is slow, and Qt would hold the GIL for it
     image.setDevicePixelRatio(scale)
     return image
 

@@ -4,6 +4,7 @@ from dataclasses import Field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -22,7 +23,6 @@ from ...engine.models.network import Network
 from ...engine.models.settings import OPTIONAL, STRUCTURAL, Settings, adjustable
 from ...engine.reading.exercises import EXERCISES
 from ...engine.training.first_model import settings_after
-from ...engine.training.plan import train_split
 from ...engine.training.sequence_plan import sequence_settings
 from ..state.session import Session
 from .widgets import column, compact_box, offer, outlined, parse_number, plain_label, row
@@ -42,7 +42,9 @@ class SettingsDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Training settings")
         self._session = session
-        self._labelled_trees = len(train_split(session.sentences.corpus.treebank).labelled_trees())
+        trees = session.sentences.corpus.treebank
+        labelled = trees.labelled_trees()
+        self._labelled_trees = int(np.isin(labelled, trees.splits.get("train", labelled)).sum())
         choices = session.training.choices
         self.task, self.data, self.start = QComboBox(), compact_box("What to train on", 20), QComboBox()
         self.vectors = QLineEdit(session.training.vectors)

@@ -2,7 +2,9 @@
 
 import re
 from array import array
+from collections import defaultdict
 from collections.abc import Iterable
+from itertools import count
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from ...kernels.graph import Ints
 from ..decoding import lines_of
 from ..errors import Problem, check_problem_count, quoted
 from ..progress import Progress, unheard
+from .bulk import read_in_bulk
 from .scales import MAX_CLASSES, is_class_name
 from .trees import NO_NODE, UNLABELLED
 
@@ -24,6 +27,8 @@ _AWAITING_LABEL = -2
 _TRACE = "-NONE-"  # the Penn tag of a word that is not spoken
 _LONG_LINE = 100_000
 _LINES_PER_REPORT = 1000
+_SMALLEST_BULK = 3000  # characters; below this, NumPy's calls cost more than they save
+_BULK_PIECE = 200_000  # characters, so that its arrays stay in the cache
 
 
 class _BadTreeError(Exception):
@@ -44,7 +49,7 @@ class BracketReader:
 
     def __init__(self) -> None:
         self.problems: list[Problem] = []
-        self.lexicon: dict[str, int] = {}  # still escaped
+        self.lexicon: dict[str, int] = defaultdict(count().__next__)  # still escaped; a word is numbered when met
         self.tagged = False
         self._nodes = array("i")  # left, height, label and word of each
         self._trees = array("i")  # end of its nodes, first line, and whether it was made binary
@@ -58,6 +63,9 @@ class BracketReader:
     def read(self, text: str, source: str, progress: Progress = unheard) -> None:
         """Trees may span lines and share them. Only once something is wrong does layout count."""
         trees_before, self.tagged = len(self), has_tags(text)
+        if len(text) >= _SMALLEST_BULK and self._read_in_bulk(text, progress):
+            return
+        self._keep(trees_before)
         if self._scan(text, source, progress, recovering=False):
             self._keep(trees_before)
             self.problems += self._scan(text, source, progress, recovering=True)
@@ -70,6 +78,20 @@ class BracketReader:
         """Where each tree's nodes start, the line it starts on, and whether it was made binary."""
         ends, lines, reshaped = np.array(self._trees, np.int32).reshape(-1, 3).T
         return np.concatenate([np.zeros(1, np.int32), ends]), lines, reshaped
+
+    def _read_in_bulk(self, text: str, progress: Progress) -> bool:
+        """Whether all of it could be. Pieces end before a line that starts a tree."""
+        start, line = 0, 1
+        while start < len(text):
+            progress(start / len(text))
+            end = text.find("\n(", start + _BULK_PIECE) + 1 or len(text)
+            if end - start > 4 * _BULK_PIECE or not (found := read_in_bulk(text[start:end], self.lexicon.__getitem__)):
+                return False
+            trees = [found.ends + self._first_node(), found.lines + line, np.zeros_like(found.ends)]
+            self._nodes.frombytes(found.nodes.tobytes())
+            self._trees.frombytes(np.stack(trees, axis=1, dtype=np.int32).tobytes())
+            start, line = end, line + text.count("\n", start, end)
+        return True
 
     def _scan(self, text: str, source: str, progress: Progress, recovering: bool) -> list[Problem]:
         """While recovering, a line that is not indented starts a new tree, so one fault cannot swallow the next."""
@@ -138,7 +160,7 @@ class BracketReader:
                 if label == _TRACE:
                     continue
                 value = known[label] if label in known else self._label(label)
-                nodes.extend((NO_NODE, 0, value, lexicon.setdefault(word, len(lexicon))))
+                nodes.extend((NO_NODE, 0, value, lexicon[word]))
             elif other != ")":
                 self._read_bare_token(other)
                 continue
@@ -172,7 +194,7 @@ class BracketReader:
             bracket[0] = self._label(token)
         elif len(bracket) == 1:
             # A word whose brackets are spread over lines. It is told from a child by being negative.
-            bracket.append(~self.lexicon.setdefault(token, len(self.lexicon)))
+            bracket.append(~self.lexicon[token])
         else:
             raise _BadTreeError(f"the word {quoted(token)} needs brackets and a label of its own")
 

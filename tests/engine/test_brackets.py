@@ -7,6 +7,9 @@ from hypothesis import strategies as st
 from support.builders import chain_text, random_tree
 
 from sentree.engine import InputError, format_tree, parse_trees, read_treebank
+from sentree.engine.treebank import brackets
+from sentree.engine.treebank.bracketed import Part, read_brackets
+from sentree.engine.treebank.bulk import read_in_bulk
 
 GOOD = "(3 (2 A) (3 (3 fine) (2 lamp)))"
 
@@ -132,6 +135,25 @@ def test_any_text_is_either_refused_or_read_as_sound_trees(pieces):
         for tree in parse_trees("".join(pieces)):
             assert len(tree) == 2 * len(tree.tokens) - 1
             assert parse_trees(format_tree(tree), classes=1000)[0] == tree
+
+
+def test_reading_in_bulk_and_by_token_agree(monkeypatch):
+    def outcome(text):
+        found = read_brackets([Part("a", text), Part("b", GOOD)], "both", 10)
+        return list(found.trees), found.trees.heights.tolist(), found.lines.tolist(), found[2:]
+
+    rng, texts = np.random.default_rng(0), []
+    slips = ["", "", "(", ")", " ", "\n", "\t", "\r", "x", "-1", "/", "(2 a)", "(2 ", "\u00a0", "\x01", "é", "(-1 a)"]
+    for _ in range(3000):
+        text = "\n".join(format_tree(random_tree(rng, rng.integers(1, 5))) for _ in range(rng.integers(1, 4)))
+        for place in rng.integers(len(text) + 1, size=rng.integers(3)):
+            text = text[:place] + slips[rng.integers(len(slips))] + text[place + rng.integers(2) :]
+        texts.append(text)
+    assert sum(read_in_bulk(text, len) is not None for text in texts) > 1000
+    by_token = list(map(outcome, texts))
+    monkeypatch.setattr(brackets, "_SMALLEST_BULK", 0)
+    monkeypatch.setattr(brackets, "_BULK_PIECE", 40)
+    assert list(map(outcome, texts)) == by_token
 
 
 def test_the_real_treebank_is_written_back_to_the_byte(sst_folder):
