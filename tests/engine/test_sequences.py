@@ -175,6 +175,8 @@ TAGGED = [(("Ann", "#"), ("B-PER", "O")), (("sat",), ("O",))]
         "Ann\tB-PER\n#\tO\n\nsat\tO\n",
         "\ufeff-DOCSTART- -X- O\r\n\r\nAnn  NNP B-PER\r\n# SYM O \r\n \r\n\r\nsat VBD O",
         "Word;Tag\nAnn;B-PER\n#;O\n;\nsat;O\n",
+        'My names,\n"Tag", "Word", Note\n"B-PER", "Ann","a, b"\nO,#\n,,\nO,sat,\n',
+        "Sentence #,Word,POS,Tag\nSentence: 1,Ann,NNP,B-PER\n,#,SYM,O\nSentence: 2,sat,VBD,O\n",
         "# text = Ann #\n1-2\tx" + "\t_" * 8 + "".join(f"\n{n}\t{w}\t_\t{t}" + "\t_" * 6 + end for n, w, t, end in
             ((1, "Ann", "B-PER", ""), (2, "#", "O", "\n"), (1, "sat", "O", ""))),
     ],
@@ -186,6 +188,8 @@ def test_column_files_as_people_have_them(read, text):
 def test_other_sources_of_examples(read):
     assert read("(3 (2 (1 a) (0 b)) (4 c))\n(1 d)", "tag") == [(("a", "b", "c"), ("2", "2", "3")), (("d",), ("1",))]
     assert read("Source,Target\n\n1+2,3\n", "seq2seq", "char", "a.csv") == [(("1", "+", "2"), ("3",))]
+    assert read("id,Target,Source\n7,b,a\n", "seq2seq", name="a.csv") == [(("a",), ("b",))]
+    assert read(', ,\n" X\n; :\n', "tag") == [((",", '"', ";"), (",", "X", ":"))]
     assert read('a "b\tc d\r\n1,5\tf\r\n', "seq2seq") == [(("a", '"b'), ("c", "d")), (("1,5",), ("f",))]
     assert read("Well, it isn't.\n\nFine.", "lm") == [
         (("Well", ",", "it", "is", "n't", "."), None),
