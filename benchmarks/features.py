@@ -23,6 +23,8 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
+from commands import run_command
+
 from sentree import engine
 from sentree.engine.analysis.search import READY_MADE
 
@@ -301,12 +303,8 @@ def time_python(feature, inputs):
 
 def time_command(feature, inputs):
     words = [word.format(data=inputs.data, folder=inputs.folder) for word in feature.command.split()]
-    # A child's peak memory starts from its parent's, so a small process stands between.
-    measure = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], check=True, stdout=-3, stderr=-3); "
-    measure += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
-    began, sentree = time.perf_counter(), Path(sys.executable).with_name("sentree")
-    peak = int(subprocess.check_output([sys.executable, "-c", measure, sentree, *words]))
-    return f"{shown(time.perf_counter() - began)} ({peak / (2**20 if sys.platform == 'darwin' else 2**10):.0f} MB)"
+    seconds, megabytes = run_command(words)
+    return f"{shown(seconds)} ({megabytes:.0f} MB)"
 
 
 def time_window(folder):

@@ -10,8 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from commands import run_command
 from nltk.tokenize.treebank import TreebankWordDetokenizer
-from scaling import run_command
 
 from sentree.engine import load_model, read_treebank
 from sentree.engine.models.vocabulary import UNKNOWN, Vocabulary
@@ -55,7 +55,7 @@ def main():
     treebank = read_treebank(sys.argv[1])
     test = treebank.split(sys.argv[2] if len(sys.argv) > 2 else "test")
     trees, texts = list(test), [as_written(tree) for tree in test]
-    throughput(texts)  # first, since a child's peak memory starts from its parent's
+    throughput(texts)
     print(f"\nBracket F1: {bracket_f1(bundled_parser().parse([tree.tokens for tree in trees]), trees):.2f}\n")
 
     seen = Vocabulary().grown(treebank.split("train"))
