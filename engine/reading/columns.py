@@ -24,6 +24,8 @@ _LABEL_NAMES = (
     "label(text|name)|(?!pred).*(label|sentiment|rating|stars)|sentiment(score|values?|class)",
 )
 _ROWS_TO_JUDGE_BY = 200
+# Bounded, or a long cell with no space in it, such as an encoded picture, takes quadratic time.
+_TWO_WORDS = r"[^\W\d]\S{0,20} ++\S{0,20}[^\W\d]"
 
 
 class Columns(NamedTuple):
@@ -88,7 +90,7 @@ def _text(table: Table, samples: list[list[str]]) -> int:
 
     others = [place for place, cells in enumerate(samples) if not all(map(could_be_label, cells))]
     trees = [place for place in others if all(map(is_one_tree, samples[place]))]
-    wordy = [place for place in others if share(place, r"[^\W\d]\S* +\S*[^\W\d]") > 0.5]
+    wordy = [place for place in others if share(place, _TWO_WORDS) > 0.5]
     candidates = _named(table, _TEXT_NAMES) or trees or wordy or others
     if not candidates:
         raise InputError("no column holds text; choose one with --text-column")

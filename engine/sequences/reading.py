@@ -22,17 +22,10 @@ from ..text.tokens import tokenise
 from ..treebank.bracketed import Part
 from ..treebank.splits import splits_of
 from ..treebank.trees import NO_NODE, Treebank
-from .columns import (
-    MOST_TOKENS,
-    Example,
-    has_columns,
-    holds_sentences,
-    read_pairs,
-    read_tagged,
-    split_plainly,
-    too_long,
-)
+from .columns import MOST_TOKENS, Example, has_columns, holds_sentences, split_plainly, too_long
 from .examples import NO_TAG, Examples, Texts
+from .pair_files import read_pairs
+from .tag_files import read_tagged
 
 _LONGEST_SENTENCE = 1000  # longer ones are trained on as running text, which is cut into windows
 

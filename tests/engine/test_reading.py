@@ -180,6 +180,12 @@ def test_a_folder_of_tables_shares_one_scale_and_its_overlap_is_told(tmp_path):
     assert make_plan(trees).notes == ("Train overlaps: it also has 1 of the 1 dev sentences.",)
 
 
+def test_a_column_of_encoded_pictures_is_passed_over(read):
+    picture = "iVBORw0KGgo" * 10_000
+    trees = read(f"photo,remarks,label\n{picture},The lamp glows.,1\n{picture},It is a box.,0\n")
+    assert (trees.texts(), roots(trees)) == (["The lamp glows .", "It is a box ."], [1, 0])
+
+
 def test_reading_can_be_cancelled(read):
     def cancel(share):
         if share > 0.1:

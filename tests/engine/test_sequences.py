@@ -207,6 +207,7 @@ def test_other_sources_of_examples(read):
         ("seq2seq", "just text\nmore text\n", "needs two columns"),
         ("seq2seq", "(3 (1 a) (1 b))", "not trees"),
         ("tag", "one\ntwo\n", "needs a token and its tag"),
+        pytest.param("tag", f'a,X\nb,Y\n"{"b" * 200_000}",Y', "line 3: a cell is far too long", id="a huge cell"),
         ("lm", " \n", "empty"),
         ("tag", '{"text": "So very good.", "label": 1}\n', "table of whole texts"),
     ],
