@@ -1,7 +1,9 @@
 """How long work reports to whoever is waiting for it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
+from typing import TypeVar
 
+Item = TypeVar("Item")
 Progress = Callable[[float], None]  # hears the share that is done, and cancels by raising
 
 
@@ -12,3 +14,11 @@ def unheard(_share: float) -> None:
 def part_of(progress: Progress, start: float, end: float) -> Progress:
     """For a piece of work that takes the whole from the share `start` to the share `end`."""
     return lambda share: progress(start + share * (end - start))
+
+
+def reporting(items: Collection[Item], progress: Progress) -> Iterator[Item]:
+    """For a loop whose turns are too short to report one by one."""
+    for done, item in enumerate(items):
+        if not done % 256:
+            progress(done / len(items))
+        yield item

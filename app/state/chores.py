@@ -17,6 +17,8 @@ class Chores:
     def __init__(self, jobs: Jobs, notices: Notices, failed: Callable[[BaseException], object]) -> None:
         self._jobs, self._notices, self._failed = jobs, notices, failed
         self._cancelled: dict[str, threading.Event] = {}
+        # Chores stand still while this is held. Sharing the GIL with one makes a paint three times as long.
+        self.right_of_way = threading.RLock()
 
     def start(
         self,
@@ -31,7 +33,8 @@ class Chores:
         share, cancelled = [0.0], self._cancelled.setdefault(title, threading.Event())
 
         def progress(reached: float) -> None:
-            share[0] = reached
+            with self.right_of_way:
+                share[0] = reached
             if cancelled.is_set():
                 raise CancelledError
 

@@ -104,7 +104,7 @@ class TreeView(QWidget):
 
     def paintEvent(self, _event: QPaintEvent) -> None:
         theme, scene = self._appearance.theme, self._session.scene(self.lens)
-        with QPainter(self) as painter:
+        with self._session.chores.right_of_way, QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(theme.paper))
             if scene is None or self.lens.problem:
                 text = (

@@ -5,6 +5,8 @@ import string
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from ..progress import Progress, reporting, unheard
+
 GAP = 50
 _DEV = _TEST = 1000
 
@@ -41,12 +43,13 @@ EXERCISES = {
 }
 
 
-def generate(name: str) -> dict[str, list[Pair]]:
+def generate(name: str, progress: Progress = unheard) -> dict[str, list[Pair]]:
     exercise, rng = EXERCISES[name], random.Random(0)
     found: dict[object, Pair] = {}
-    while len(found) < exercise.train + _DEV + _TEST:
-        pair = exercise.draw(rng)
-        found.setdefault(exercise.identity(pair[0]), pair)
+    for count in reporting(range(exercise.train + _DEV + _TEST), progress):
+        while len(found) == count:
+            pair = exercise.draw(rng)
+            found.setdefault(exercise.identity(pair[0]), pair)
     pairs = list(found.values())
     rng.shuffle(pairs)  # the easy ones run out first
     return {"train": pairs[_DEV + _TEST :], "dev": pairs[:_DEV], "test": pairs[_DEV : _DEV + _TEST]}

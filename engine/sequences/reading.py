@@ -1,8 +1,9 @@
 """Reads a task's examples from whatever data can give them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from ..decoding import lines_of
 from ..errors import InputError, Problem
 from ..models.settings import TASKS, check_setting
-from ..progress import Progress, unheard
+from ..progress import Progress, part_of, reporting, unheard
 from ..reading.exercises import EXERCISES, generate
 from ..reading.forms import form_of, head_of
 from ..reading.importing import import_survey, tell_skipped
@@ -52,11 +53,9 @@ def read_examples(
     if isinstance(data, str) and data in EXERCISES:
         if task != "seq2seq":
             raise InputError(f"{data} is an exercise for the encoder-decoder (--task seq2seq), not for {TASKS[task]}")
-        made = generate(data)
-        pairs = {
-            name: [(split_plainly(a, level), split_plainly(b, level)) for a, b in own] for name, own in made.items()
-        }
-        return _joined(task, level, data, pairs)
+        made = generate(data, part_of(progress, 0, 0.6))
+        cut = partial(split_plainly, level=level)
+        return _joined(task, level, data, made, part_of(progress, 0.6, 1), cut)
     how, source = ReadOptions(**options), source_name(data)
     parts = read_parts(data, how.encoding)
     form = how.form or form_of(parts[0].name, head_of(parts[0].text))
@@ -82,7 +81,8 @@ def read_examples(
         raise InputError(f"{parts[0].name}: this is a table of whole texts, but {TASKS[task]} needs {needed}")
     read = [read_tagged(part, how) if task == "tag" else read_pairs(part, how, level) for part in parts]
     _refuse_or_skip([one for _, problems in read for one in problems], sum(len(own) for own, _ in read), how, source)
-    return _joined(task, level, source, {part.split: own for part, (own, _) in zip(parts, read, strict=True)})
+    by_split = {part.split: own for part, (own, _) in zip(parts, read, strict=True)}
+    return _joined(task, level, source, by_split, progress)
 
 
 def tokens_of(text: str, task: str, level: str) -> Sequence[str]:
@@ -141,8 +141,19 @@ def _bare_inputs(part: Part, task: str, level: str) -> Examples:
     return Examples(task, level, Texts.of(filter(None, lines.values())), source=part.name)
 
 
-def _joined(task: str, level: str, source: str, parts: dict[str, list[Example]]) -> Examples:
-    inputs, answers = (Texts.of(example[side] for own in parts.values() for example in own) for side in (0, 1))
+def _joined(
+    task: str,
+    level: str,
+    source: str,
+    parts: Mapping[str, Sequence[Example]],
+    progress: Progress,
+    cut: Callable[[Any], Sequence[str]] = tuple,
+) -> Examples:
+    examples = [example for own in parts.values() for example in own]
+    inputs, answers = (
+        Texts.of(cut(example[side]) for example in reporting(examples, part_of(progress, side / 2, (side + 1) / 2)))
+        for side in (0, 1)
+    )
     return Examples(task, level, inputs, answers, source, splits_of([name for name, own in parts.items() for _ in own]))
 
 

@@ -166,6 +166,12 @@ def test_the_sums_to_test_on_are_unseen_either_way_round():
     assert all(sum(map(int, source.split("+"))) == int(target) for source, target in made["test"])
 
 
+def test_making_an_exercise_reports_steady_progress():
+    shares = []
+    read_examples("reverse", "seq2seq", progress=shares.append)
+    assert 0 <= np.diff([0, *shares, 1]).min() <= np.diff([0, *shares, 1]).max() < 0.05
+
+
 TAGGED = [(("Ann", "#"), ("B-PER", "O")), (("sat",), ("O",))]
 
 
