@@ -1,17 +1,21 @@
 """The ways that `predict` writes its results."""
 
 import csv
-import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
 from typing import Any, NamedTuple, TextIO
 
 import numpy as np
+import orjson
 
-from ...engine import Inspection, Prediction, format_tree
+from ...engine import Inspection, Prediction
+from ...engine.models.predictions import Predictions
 from ...engine.reading.records import Record
 from ...engine.sheets import as_text_cell, csv_row
 from ...engine.treebank.scales import class_names, class_signs
 from ...engine.treebank.trees import UNLABELLED
+from ...engine.treebank.writing import format_trees
 
 _DEEPEST_INDENT = 40
 
@@ -23,14 +27,23 @@ class Result(NamedTuple):
     columns: Sequence[str]  # of the table that it came from
 
 
+class Batch(NamedTuple):
+    predictions: Predictions
+    results: Iterable[Result]  # the same, a sentence at a time
+
+
+def _each(batches: Iterable[Batch]) -> Iterator[Result]:
+    return chain.from_iterable(batch.results for batch in batches)
+
+
 def _rounded(prediction: Prediction) -> list[list[float]]:
     return prediction.probabilities.astype(np.float64).round(7).tolist()  # type: ignore[no-any-return]
 
 
-def _write_text(results: Iterable[Result], classes: int, out: TextIO) -> None:
+def _write_text(batches: Iterable[Batch], classes: int, out: TextIO) -> None:
     """Each sentence, with its phrases indented below it."""
     signs, names = class_signs(classes), class_names(classes)
-    for prediction, unknown, *_ in results:
+    for prediction, unknown, *_ in _each(batches):
         tree, labels, chances = prediction.tree, prediction.labels.tolist(), prediction.probabilities.max(1).tolist()
         for node in sorted(range(len(tree)), key=lambda node: (tree.spans[node][0], -node)):
             phrase = tree.text if node == tree.root else tree.short_phrase(node, 12)
@@ -40,8 +53,8 @@ def _write_text(results: Iterable[Result], classes: int, out: TextIO) -> None:
         out.write("\n")
 
 
-def _write_jsonl(results: Iterable[Result], _classes: int, out: TextIO) -> None:
-    for prediction, unknown, source, _ in results:
+def _write_jsonl(batches: Iterable[Batch], _classes: int, out: TextIO) -> None:
+    for prediction, unknown, source, _ in _each(batches):
         tree = prediction.tree
         columns = zip(tree.spans, tree.labels, prediction.labels.tolist(), _rounded(prediction), strict=True)
         nodes: list[dict[str, Any]] = [
@@ -55,28 +68,29 @@ def _write_jsonl(results: Iterable[Result], _classes: int, out: TextIO) -> None:
         record: dict[str, Any] = {"tokens": tree.tokens, "label": prediction.label, "nodes": nodes, "unknown": unknown}
         if source:
             record["line"] = source.line
-        out.write(json.dumps(record, ensure_ascii=False) + "\n")
+        out.write(orjson.dumps(record).decode() + "\n")
 
 
-def _write_ptb(results: Iterable[Result], _classes: int, out: TextIO) -> None:
-    out.writelines(f"{format_tree(one.tree, one.labels.tolist())}\n" for one, *_ in results)
+def _write_ptb(batches: Iterable[Batch], _classes: int, out: TextIO) -> None:
+    for predictions, _ in batches:
+        out.write(format_trees(replace(predictions.trees, labels=predictions.labels.astype(np.int32))))
 
 
-def _write_csv(results: Iterable[Result], classes: int, out: TextIO) -> None:
+def _write_csv(batches: Iterable[Batch], classes: int, out: TextIO) -> None:
     table = csv.writer(out, lineterminator="\n")
     table.writerow(["sentence", "start", "end", "phrase", "gold", "label", *(f"p{label}" for label in range(classes))])
-    for number, (prediction, *_) in enumerate(results, 1):
+    for number, (prediction, *_) in enumerate(_each(batches), 1):
         tree = prediction.tree
         for node, (label, shares) in enumerate(zip(prediction.labels.tolist(), _rounded(prediction), strict=True)):
             gold = "" if tree.labels[node] == UNLABELLED else tree.labels[node]
             table.writerow([number, *tree.spans[node], as_text_cell(tree.phrase(node)), gold, label, *shares])
 
 
-def _write_rows(results: Iterable[Result], classes: int, out: TextIO) -> None:
+def _write_rows(batches: Iterable[Batch], classes: int, out: TextIO) -> None:
     """Whole sentences only, after a table's own columns if they came from one."""
     table, names, written = csv.writer(out, lineterminator="\n"), class_names(classes), None
     added = ["predicted", "predicted_name", "predicted_sentiment", *(f"p{label}" for label in range(classes))]
-    for prediction, _, record, columns in results:
+    for prediction, _, record, columns in _each(batches):
         if written is None:
             table.writerow(csv_row([*(written := columns or ["text"]), *added]))
         own = record.cells if record and len(record.cells) == len(written) else [prediction.tree.text]
@@ -85,7 +99,7 @@ def _write_rows(results: Iterable[Result], classes: int, out: TextIO) -> None:
         table.writerow(csv_row([*own, *padding, prediction.label, names[prediction.label], *figures]))
 
 
-FORMATS: dict[str, Callable[[Iterable[Result], int, TextIO], None]] = {
+FORMATS: dict[str, Callable[[Iterable[Batch], int, TextIO], None]] = {
     "text": _write_text,
     "jsonl": _write_jsonl,
     "ptb": _write_ptb,

@@ -7,15 +7,16 @@ from itertools import chain, islice, zip_longest
 
 from tqdm import tqdm
 
-from ...engine import InputError, Model, Prediction, format_tree
+from ...engine import InputError, Model, Prediction
 from ...engine.analysis.inspection import inspect_each
 from ...engine.readiness import prepare
 from ...engine.reading.importing import Imported
 from ...engine.reading.streaming import reparsed, stream
 from ...engine.sequences.model import SequenceModel
+from ...engine.treebank.writing import format_trees
 from . import sequences
 from .console import chosen_model, chosen_parser, progress_bar, read_options
-from .formats import FORMATS, Result
+from .formats import FORMATS, Batch, Result
 
 
 def read_batches(options: Namespace) -> Iterator[Imported]:
@@ -28,19 +29,24 @@ def read_batches(options: Namespace) -> Iterator[Imported]:
         yield batch._replace(trees=reparsed(batch.trees, parser)) if options.reparse else batch
 
 
-def _results(options: Namespace, model: Model) -> Iterator[Result]:
-    for trees, records, columns, *_ in read_batches(options):
-        prepare(options.device)
-        found: Iterable[Prediction]
-        if options.states:
-            if trees.labels.max(initial=-1) >= 0:
-                model.check_scale(trees)
-            found = inspect_each(model, trees, device=options.device)
-        else:
-            found = model.predict(trees, device=options.device, threads=options.threads)
-        for prediction, record in zip_longest(found, records):
-            yield Result(prediction, model.unknown_words(prediction.tree), record, columns)
-        sys.stdout.flush()
+def _predicted(options: Namespace, model: Model, batch: Imported) -> Batch:
+    prepare(options.device)
+    trees = batch.trees
+    if options.states and trees.labels.max(initial=-1) >= 0:
+        model.check_scale(trees)
+    predictions = model.predict(trees, device=options.device, threads=options.threads)
+    found: Iterable[Prediction] = inspect_each(model, trees, device=options.device) if options.states else predictions
+    sources = zip_longest(found, batch.records)
+    return Batch(predictions, (Result(one, model.unknown_words(one.tree), row, batch.columns) for one, row in sources))
+
+
+def _shown(batches: Iterable[Batch]) -> Iterator[Batch]:
+    # A bar would tangle with results on the same terminal, and short jobs need none.
+    with tqdm(unit=" sentences", delay=2, leave=False, disable=sys.stdout.isatty() or None) as bar:
+        for batch in batches:
+            yield batch
+            sys.stdout.flush()
+            bar.update(len(batch.predictions))
 
 
 def predict(options: Namespace) -> None:
@@ -51,12 +57,11 @@ def predict(options: Namespace) -> None:
         raise model.wrong_task("seq2seq")
     if options.states and options.format not in (None, "jsonl"):
         raise InputError("--states needs --format jsonl")
-    results = _results(options, model)
-    first = list(islice(results, 1))  # so that bad input is refused before even a header is written
-    # A bar would tangle with results on the same terminal, and short jobs need none.
-    shown = tqdm(chain(first, results), unit=" sentences", delay=2, leave=False, disable=sys.stdout.isatty() or None)
-    FORMATS[options.format or ("jsonl" if options.states else "text")](shown, model.classes, sys.stdout)
+    batches = (_predicted(options, model, batch) for batch in read_batches(options))
+    first = list(islice(batches, 1))  # so that bad input is refused before even a header is written
+    write = FORMATS[options.format or ("jsonl" if options.states else "text")]
+    write(_shown(chain(first, batches)), model.classes, sys.stdout)
 
 
 def convert(options: Namespace) -> None:
-    sys.stdout.writelines(f"{format_tree(tree)}\n" for batch in read_batches(options) for tree in batch.trees)
+    sys.stdout.writelines(format_trees(batch.trees) for batch in read_batches(options))

@@ -1,12 +1,15 @@
 """Writes bracketed trees as the Stanford treebank does, which NLTK and CoreNLP read."""
 
-import math
-from collections.abc import Iterable, Sized
+from collections.abc import Callable, Iterable
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ..progress import Progress, unheard
 from ..storage import PathLike, write_atomically
-from .trees import Tree
+from .trees import Tree, Treebank
 
+_NODES_AT_ONCE = 50_000
 _ESCAPES = {"(": "-LRB-", ")": "-RRB-", "/": "\\/", "*": "\\*"}
 _ESCAPE_TABLE = str.maketrans(_ESCAPES | {" ": "\N{NO-BREAK SPACE}"})
 
@@ -17,23 +20,39 @@ def unescape(token: str) -> str:
     return token
 
 
-def format_tree(tree: Tree, labels: Iterable[int] | None = None) -> str:
-    """One line, escaped. `labels` stand in for the tree's own."""
-    opening: list[list[str]] = [[] for _ in tree.tokens]
-    closing = [0] * len(tree.tokens)
-    for (start, end), label in zip(tree.spans, tree.labels if labels is None else labels, strict=True):
-        opening[start].append(f"({label} ")
-        closing[end - 1] += 1
-    return " ".join(
-        "".join(reversed(before)) + token.translate(_ESCAPE_TABLE) + ")" * after
-        for before, token, after in zip(opening, tree.tokens, closing, strict=True)
-    )
+def format_trees(trees: Treebank) -> str:
+    """A line for each, escaped."""
+    first_word, end = trees.spans()
+    used, _ = trees.words_used()
+    tokens = np.empty(len(trees.lexicon), object)
+    tokens[used] = [trees.lexicon[word].translate(_ESCAPE_TABLE) for word in used.tolist()]
+    endings = 2 * np.bincount(end)[1:]  # twice the brackets that close after each word, and one if its line ends
+    endings[end[trees.roots] - 1] += 1
+    # Before each word, the phrases that start at it open, widest first.
+    order = np.lexsort((-end, first_word))
+    places = np.arange(len(order)) + 2 * first_word[order]
+    after_leaves = places[trees.words[order] >= 0] + 1
+    pieces = np.empty(len(order) + 2 * len(endings), object)
+    pieces[places] = _spelled(trees.labels[order], "({} ".format)
+    pieces[after_leaves] = tokens[trees.words[trees.words >= 0]]
+    pieces[after_leaves + 1] = _spelled(endings, lambda ending: ")" * (ending // 2) + " \n"[ending % 2])
+    return "".join(pieces.tolist())
+
+
+def format_tree(tree: Tree) -> str:
+    """One line, escaped."""
+    return format_trees(Treebank.of(tree))[:-1]
 
 
 def write_treebank(trees: Iterable[Tree], path: PathLike, progress: Progress = unheard) -> None:
-    lines: list[str] = []
-    count = len(trees) if isinstance(trees, Sized) else math.inf
-    for tree in trees:
-        progress(len(lines) / count)
-        lines.append(f"{format_tree(tree)}\n")
-    write_atomically(path, "".join(lines).encode())
+    whole, done, parts = Treebank.of(trees), 0, []
+    for batch in whole.batches(_NODES_AT_ONCE):
+        progress(done / len(whole))
+        parts.append(format_trees(batch).encode())
+        done += len(batch)
+    write_atomically(path, b"".join(parts))
+
+
+def _spelled(numbers: NDArray[np.integer], spell: Callable[[int], str]) -> NDArray[np.object_]:
+    distinct, places = np.unique(numbers, return_inverse=True)
+    return np.array([spell(number) for number in distinct.tolist()], object)[places]
