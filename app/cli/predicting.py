@@ -14,12 +14,14 @@ from ...engine.reading.importing import Imported
 from ...engine.reading.streaming import reparsed, stream
 from ...engine.sequences.model import SequenceModel
 from ...engine.treebank.writing import format_trees
+from ..memory import return_large_arrays
 from . import sequences
 from .console import chosen_model, chosen_parser, progress_bar, read_options
 from .formats import FORMATS, Batch, Result
 
 
 def read_batches(options: Namespace) -> Iterator[Imported]:
+    return_large_arrays()
     parser, how = chosen_parser(options), read_options(options)
     with progress_bar("Reading") as progress:
         batches = stream(options.data, how, options.split, parser, options.whole_lines, progress)

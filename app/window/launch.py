@@ -1,7 +1,5 @@
 """Opens the window and runs it until it closes."""
 
-import ctypes
-import platform
 import signal
 import sys
 from argparse import Namespace
@@ -11,19 +9,17 @@ from PySide6.QtWidgets import QApplication
 
 from ...engine.models.settings import check_setting
 from ..cli.console import read_options
+from ..memory import return_large_arrays
 from .main_window import MainWindow
 from .widgets import ticker
 
 # Each call into Qt gives up the GIL. By default, getting it back from a busy thread takes 5 ms every time.
 _GIL_TURN_SECONDS = 0.0002
-# M_MMAP_THRESHOLD. Left to adapt, glibc keeps freed arrays in each thread's heap, and the window keeps growing.
-_MAP_LARGE_BLOCKS = (-3, 2**20)
 
 
 def open_window(options: Namespace) -> MainWindow:
     sys.setswitchinterval(_GIL_TURN_SECONDS)
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(*_MAP_LARGE_BLOCKS)
+    return_large_arrays()
     window = MainWindow()
     window.session.training.device = options.device
     if options.threads is not None:
