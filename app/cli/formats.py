@@ -14,7 +14,7 @@ from ...engine.models.predictions import Predictions
 from ...engine.reading.records import Record
 from ...engine.sheets import as_text_cell, csv_row
 from ...engine.treebank.scales import class_names, class_signs
-from ...engine.treebank.trees import UNLABELLED
+from ...engine.treebank.trees import UNLABELLED, Treebank
 from ...engine.treebank.writing import format_trees
 
 _DEEPEST_INDENT = 40
@@ -28,7 +28,8 @@ class Result(NamedTuple):
 
 
 class Batch(NamedTuple):
-    predictions: Predictions
+    trees: Treebank
+    predictions: Iterable[Prediction]
     results: Iterable[Result]  # the same, a sentence at a time
 
 
@@ -72,8 +73,9 @@ def _write_jsonl(batches: Iterable[Batch], _classes: int, out: TextIO) -> None:
 
 
 def _write_ptb(batches: Iterable[Batch], _classes: int, out: TextIO) -> None:
-    for predictions, _ in batches:
-        out.write(format_trees(replace(predictions.trees, labels=predictions.labels.astype(np.int32))))
+    for trees, predictions, _ in batches:
+        assert isinstance(predictions, Predictions)  # inspections are written only as JSON
+        out.write(format_trees(replace(trees, labels=predictions.labels.astype(np.int32))))
 
 
 def _write_csv(batches: Iterable[Batch], classes: int, out: TextIO) -> None:

@@ -34,12 +34,16 @@ def read_batches(options: Namespace) -> Iterator[Imported]:
 def _predicted(options: Namespace, model: Model, batch: Imported) -> Batch:
     prepare(options.device)
     trees = batch.trees
-    if options.states and trees.labels.max(initial=-1) >= 0:
-        model.check_scale(trees)
-    predictions = model.predict(trees, device=options.device, threads=options.threads)
-    found: Iterable[Prediction] = inspect_each(model, trees, device=options.device) if options.states else predictions
+    found: Iterable[Prediction]
+    if options.states:
+        if trees.labels.max(initial=-1) >= 0:
+            model.check_scale(trees)
+        found = inspect_each(model, trees, device=options.device)
+    else:
+        found = model.predict(trees, device=options.device, threads=options.threads)
     sources = zip_longest(found, batch.records)
-    return Batch(predictions, (Result(one, model.unknown_words(one.tree), row, batch.columns) for one, row in sources))
+    results = (Result(one, model.unknown_words(one.tree), row, batch.columns) for one, row in sources)
+    return Batch(trees, found, results)
 
 
 def _shown(batches: Iterable[Batch]) -> Iterator[Batch]:
@@ -48,7 +52,7 @@ def _shown(batches: Iterable[Batch]) -> Iterator[Batch]:
         for batch in batches:
             yield batch
             sys.stdout.flush()
-            bar.update(len(batch.predictions))
+            bar.update(len(batch.trees))
 
 
 def predict(options: Namespace) -> None:
