@@ -33,8 +33,7 @@ class PhraseIndex:
         self._is_word = np.diff(phrases.starts) == 1
         self._directions = np.empty((len(phrases), model.program.stages[-1].values[0].width), np.float32)
         done = 0
-        for part in phrases.batches(_NODES_AT_ONCE):
-            progress(done / len(phrases))
+        for part in phrases.batches(_NODES_AT_ONCE, progress):
             self._directions[done : done + len(part)] = _unit(model.root_vectors(part, device="cpu"))
             done += len(part)
 

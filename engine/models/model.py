@@ -100,11 +100,10 @@ class Model(Network):
         vectors: bool,
         progress: Progress = unheard,
     ) -> Floats:
-        (model, rows), network, outputs, done = self._narrowed(trees), self.architecture, [], 0
+        (model, rows), network, outputs = self._narrowed(trees), self.architecture, []
         with model.open(device, threads, model.program.stages[-1].values[0] if vectors else None) as executor:
-            for part in trees.batches(_NODES_AT_ONCE) if len(trees.left) > _NODES_AT_ONCE else [trees]:
-                progress(done / max(len(trees), 1))
-                done, given = done + len(part), (self.settings, part, rows.take(part.words))
+            for part in trees.batches(_NODES_AT_ONCE, progress) if len(trees) else [trees]:
+                given = (self.settings, part, rows.take(part.words))
                 graph, wanted = (
                     network.root_graph(*given) if roots else (network.graph(*given, _NO_LESSON), slice(None))
                 )

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ...kernels.graph import Ints, cuts_of, runs_of, starts_of
+from ..progress import Progress, unheard
 from .splits import Splits, members
 
 UNLABELLED = -1
@@ -218,10 +219,11 @@ class Treebank(Sequence[Tree]):
             leftmost = leftmost[leftmost]  # each round doubles how far down the left edge it has gone
         return ends[leftmost] - 1, ends
 
-    def batches(self, nodes: int) -> Iterator["Treebank"]:
+    def batches(self, nodes: int, progress: Progress = unheard) -> Iterator["Treebank"]:
         """Consecutive parts of about so many nodes."""
         for first, last in pairwise(cuts_of(self.starts, nodes).tolist()):
-            yield self.take(np.arange(first, last))
+            progress(first / len(self))
+            yield self if last - first == len(self) else self.take(np.arange(first, last))
 
     def take(self, indices: ArrayLike) -> "Treebank":
         chosen = np.asarray(indices, np.intp)

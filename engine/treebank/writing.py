@@ -45,12 +45,8 @@ def format_tree(tree: Tree) -> str:
 
 
 def write_treebank(trees: Iterable[Tree], path: PathLike, progress: Progress = unheard) -> None:
-    whole, done, parts = Treebank.of(trees), 0, []
-    for batch in whole.batches(_NODES_AT_ONCE):
-        progress(done / len(whole))
-        parts.append(format_trees(batch).encode())
-        done += len(batch)
-    write_atomically(path, b"".join(parts))
+    batches = Treebank.of(trees).batches(_NODES_AT_ONCE, progress)
+    write_atomically(path, "".join(map(format_trees, batches)).encode())
 
 
 def _spelled(numbers: NDArray[np.integer], spell: Callable[[int], str]) -> NDArray[np.object_]:
