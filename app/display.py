@@ -47,7 +47,7 @@ def display_problem(on_screen: bool = True) -> str:
     return ""
 
 
-def start_qt(on_screen: bool) -> "QApplication":
+def start_qt(on_screen: bool) -> QApplication:
     if problem := display_problem(on_screen):
         raise DisplayError(problem)
     from PySide6.QtCore import QtMsgType, qInstallMessageHandler

@@ -1,9 +1,7 @@
 """How long work reports to whoever is waiting for it."""
 
 from collections.abc import Callable, Collection, Iterator
-from typing import TypeVar
 
-Item = TypeVar("Item")
 Progress = Callable[[float], None]  # hears the share that is done, and cancels by raising
 
 
@@ -16,7 +14,7 @@ def part_of(progress: Progress, start: float, end: float) -> Progress:
     return lambda share: progress(start + share * (end - start))
 
 
-def reporting(items: Collection[Item], progress: Progress) -> Iterator[Item]:
+def reporting[Item](items: Collection[Item], progress: Progress) -> Iterator[Item]:
     """For a loop whose turns are too short to report one by one."""
     for done, item in enumerate(items):
         if not done % 256:

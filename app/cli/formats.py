@@ -1,13 +1,13 @@
 """The ways that `predict` writes its results."""
 
 import csv
+import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import Any, NamedTuple, TextIO
 
 import numpy as np
-import orjson
 
 from ...engine import Inspection, Prediction
 from ...engine.models.predictions import Predictions
@@ -69,7 +69,7 @@ def _write_jsonl(batches: Iterable[Batch], _classes: int, out: TextIO) -> None:
         record: dict[str, Any] = {"tokens": tree.tokens, "label": prediction.label, "nodes": nodes, "unknown": unknown}
         if source:
             record["line"] = source.line
-        out.write(orjson.dumps(record).decode() + "\n")
+        out.write(json.dumps(record, ensure_ascii=False, separators=(",", ":")) + "\n")
 
 
 def _write_ptb(batches: Iterable[Batch], _classes: int, out: TextIO) -> None:

@@ -1,15 +1,12 @@
 """A result that is worked out off the GUI thread, and kept in step with what it is about."""
 
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
 from ...engine import InputError
 from .jobs import CancelledError, Jobs
 
-Result = TypeVar("Result")
 
-
-class Answer(Generic[Result]):
+class Answer[Result]:
     """One question at a time: a newer one waits for the last to end, and any in between are never asked."""
 
     def __init__(self, name: str, jobs: Jobs, done: Callable[[], object]) -> None:

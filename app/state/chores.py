@@ -2,13 +2,11 @@
 
 import threading
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from ...engine.progress import Progress
 from .jobs import CancelledError, Jobs
 from .notices import Notice, Notices
-
-Result = TypeVar("Result")
 
 
 class Chores:
@@ -20,7 +18,7 @@ class Chores:
         # Chores stand still while this is held. Sharing the GIL with one makes a paint three times as long.
         self.right_of_way = threading.RLock()
 
-    def start(
+    def start[Result](
         self,
         title: str,
         work: Callable[[Progress], Result],

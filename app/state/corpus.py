@@ -38,7 +38,7 @@ class Corpus:
         self._searchable = [_searchable(text) for text in self.texts]
 
     @classmethod
-    def of_examples(cls, examples: Examples, options: ReadOptions) -> "Corpus":
+    def of_examples(cls, examples: Examples, options: ReadOptions) -> Corpus:
         parts = {
             name: places[:_MOST_LISTED] for name, places in (examples.splits or {"": np.arange(len(examples))}).items()
         }

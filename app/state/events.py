@@ -1,12 +1,9 @@
 """How plain state tells whoever draws it that something changed."""
 
 from collections.abc import Callable
-from typing import Generic, ParamSpec
-
-Arguments = ParamSpec("Arguments")
 
 
-class Event(Generic[Arguments]):
+class Event[**Arguments]:
     def __init__(self) -> None:
         self._listeners: list[Callable[Arguments, object]] = []
 

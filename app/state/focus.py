@@ -34,7 +34,7 @@ class Draft:
     gold_classes: int = 5
     before: Tree | None = None  # what the latest edit changed
     edited: bool = False
-    book: "weakref.ref[LabelBook] | None" = None  # if this is a state of its labels, which showing it brings back
+    book: weakref.ref[LabelBook] | None = None  # if this is a state of its labels, which showing it brings back
 
     def __post_init__(self) -> None:
         # A pasted or pinned tree brings its own labels, from any scale.

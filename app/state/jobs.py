@@ -2,9 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from typing import Any, NamedTuple, TypeVar
-
-Result = TypeVar("Result")
+from typing import Any, NamedTuple
 
 
 class CancelledError(Exception):
@@ -26,7 +24,7 @@ class Jobs:
         self._quick, self._slow = ThreadPoolExecutor(1, "sentree-quick"), ThreadPoolExecutor(4, "sentree-slow")
         self.closed = False
 
-    def submit(
+    def submit[Result](
         self,
         name: str,
         work: Callable[[], Result],

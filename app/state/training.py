@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from ...engine import (
     DivergedError,
@@ -38,9 +38,6 @@ PACES = (1, 2, 5, 10, 20, 50, 100, 200, 500, math.inf)  # batches a second
 _PREPARING = "Preparing the words and trees…"
 _SHORT_RUN = 1000  # steps; at full speed such a run would be over before it is seen
 _SHORT_RUN_SECONDS = 5
-
-
-Prepared = TypeVar("Prepared")
 
 
 class RunFigures(NamedTuple):
@@ -218,7 +215,7 @@ class Training:
                 entry.unsaved = True
                 self._shelf.changed.emit()
 
-    def _prepare(self, plan: Callable[[Progress], Prepared], begin: Callable[[Prepared], None]) -> None:
+    def _prepare[Prepared](self, plan: Callable[[Progress], Prepared], begin: Callable[[Prepared], None]) -> None:
         if not self.busy:
             self._chores.start(_PREPARING, plan, begin, ended=self.changed.emit)
             self.changed.emit()

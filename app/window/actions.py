@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from .main_window import MainWindow
 
 
-def menus(window: "MainWindow") -> dict[str, list[Item]]:
+def menus(window: MainWindow) -> dict[str, list[Item]]:
     return {
         "&File": _file_menu(window),
         "&Edit": _edit_menu(window),
@@ -59,7 +59,7 @@ def _choices(titles: dict[str, str], chosen: Callable[[], str], choose: Callable
     ]
 
 
-def _file_menu(window: "MainWindow") -> list[Item]:
+def _file_menu(window: MainWindow) -> list[Item]:
     session, files = window.session, window.files
 
     def recent() -> Iterable[Action]:
@@ -119,7 +119,7 @@ def _file_menu(window: "MainWindow") -> list[Item]:
     ]
 
 
-def _edit_menu(window: "MainWindow") -> list[Item]:
+def _edit_menu(window: MainWindow) -> list[Item]:
     session, editor, focus, stage = window.session, window.session.editor, window.session.focus, window.stage
 
     def copy() -> None:
@@ -157,7 +157,7 @@ def _edit_menu(window: "MainWindow") -> list[Item]:
     ]
 
 
-def _view_menu(window: "MainWindow") -> list[Item]:
+def _view_menu(window: MainWindow) -> list[Item]:
     focus, stage, sentences, look = window.session.focus, window.stage, window.sentence_list, window.appearance
     colourings = _choices(COLOURINGS, lambda: focus.colouring, focus.colour_by)
     return [
@@ -211,7 +211,7 @@ def _view_menu(window: "MainWindow") -> list[Item]:
     ]
 
 
-def _labels_menu(window: "MainWindow") -> list[Item]:
+def _labels_menu(window: MainWindow) -> list[Item]:
     labelling = window.session.labelling
 
     def classes() -> Iterable[Action]:
@@ -248,7 +248,7 @@ def _labels_menu(window: "MainWindow") -> list[Item]:
     ]
 
 
-def _model_menu(window: "MainWindow") -> list[Item]:
+def _model_menu(window: MainWindow) -> list[Item]:
     session, training = window.session, window.session.training
 
     def idle() -> bool:

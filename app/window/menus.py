@@ -36,7 +36,7 @@ class Group:
     """A submenu whose entries are fixed, and so may have shortcuts."""
 
     title: str
-    items: "list[Item]"
+    items: list[Item]
 
 
 Item = Action | Submenu | Group | None  # None is a separator

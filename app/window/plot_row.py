@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _TURN_MS = 70
 
 
-def plot_kinds(family: str) -> Sequence[type["Plot"]]:
+def plot_kinds(family: str) -> Sequence[type[Plot]]:
     """`family` is a module under plots/."""
     kinds: Sequence[type[Plot]] = importlib.import_module(f".plots.{family}", __package__).PLOTS
     return kinds

@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPaintEvent, QPalette
@@ -22,8 +22,6 @@ from PySide6.QtWidgets import (
 )
 
 from ...engine.errors import InputError, quoted
-
-Ticked = TypeVar("Ticked", bound=QWidget)
 
 
 def tooltip(text: str) -> str:
@@ -44,7 +42,7 @@ def centred_hint(text: str) -> QLabel:
     return label
 
 
-def outlined(widget: Ticked) -> Ticked:
+def outlined[Ticked: QWidget](widget: Ticked) -> Ticked:
     """Fusion outlines a tick box darker than its window, which in the dark theme hides an empty one."""
     widget.setStyleSheet("::indicator:unchecked { border: 1px solid #8a93a0; border-radius: 2px }")
     return widget

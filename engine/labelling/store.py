@@ -83,7 +83,10 @@ class LabelStore:
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
         try:
-            with closing(sqlite3.connect(self._path, _WAIT_SECONDS, isolation_level=None)) as database, database:
+            with (
+                closing(sqlite3.connect(self._path, timeout=_WAIT_SECONDS, isolation_level=None)) as database,
+                database,
+            ):
                 database.execute(begin)
                 yield database
         except sqlite3.Error as error:

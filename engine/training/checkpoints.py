@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -29,8 +29,6 @@ from .trainer import Trainer
 
 SUFFIX = ".checkpoint"
 _BANKS = {"sgd": (), "adagrad": (Bank.SQUARES,), "adam": (Bank.MOMENTUM, Bank.SQUARES)}
-
-Resumed = TypeVar("Resumed", bound=Course)
 
 
 @dataclass(frozen=True)
@@ -98,7 +96,7 @@ def resumed_sequence_plan(path: PathLike, data: Examples, dev: Examples | None =
         return _checked(SequencePlan(train, dev, model, notes), description)
 
 
-def _checked(plan: Resumed, description: Mapping[str, Any]) -> Resumed:
+def _checked[Resumed: Course](plan: Resumed, description: Mapping[str, Any]) -> Resumed:
     if (description["data_hash"], description["run"]["dev_hash"]) != (plan.train.fingerprint, plan.dev.fingerprint):
         raise InputError(f"this run was started on other {plan.unit} than those now in {plan.train.source}")
     return plan

@@ -1,7 +1,7 @@
 """The three ways that code here is compiled: as an entry point, as a kernel, or as raw LLVM instructions."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from llvmlite import ir
@@ -11,12 +11,11 @@ from numba.extending import lower_builtin
 
 from .cache import cache_folder
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-Pointer: TypeAlias = Any  # indexed like a C pointer; exists in compiled code only
-Record: TypeAlias = Any  # one element of a structured array
-Scalar: TypeAlias = Any  # a number whose width Numba infers
-Builder: TypeAlias = Any
-Emitted: TypeAlias = Any  # an LLVM value
+type Pointer = Any  # indexed like a C pointer; exists in compiled code only
+type Record = Any  # one element of a structured array
+type Scalar = Any  # a number whose width Numba infers
+type Builder = Any
+type Emitted = Any  # an LLVM value
 
 INDEX = types.int64
 POINTER = types.CPointer(types.float32)
@@ -25,17 +24,17 @@ POINTER = types.CPointer(types.float32)
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Callable from compiled code only."""
     return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel for inner loops, where a call would cost more than the work."""
     return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
 
 
-def entry(function: Function) -> Function:
+def entry[Function: Callable[..., Any]](function: Function) -> Function:
     """Callable from Python, without the GIL, and cached on disk with everything it calls."""
     others, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
     try:

@@ -3,7 +3,7 @@
 import math
 import operator
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 from llvmlite import ir
 from numba.core import codegen, config, types
@@ -11,7 +11,7 @@ from numba.extending import lower_builtin, lower_cast, models, register_model
 
 from .jit import INDEX, POINTER, Builder, Emitted, Pointer, call_external, declare, inlined, instruction
 
-Vector: TypeAlias = Any
+type Vector = Any
 
 _FEATURES = (codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES).split(",")
 LANES = 16 if "+avx512f" in _FEATURES else 8 if "+avx" in _FEATURES else 4

@@ -1,4 +1,4 @@
-"""Made the files in version_1/, and noted the answers that they gave. It runs only on commit efa44a1, under Python 3.14.
+"""Made the files in version_1/ and noted their answers. It runs only on commit efa44a1, under Python 3.14.
 
 The files stand for what users stored with that release, so they are never made again.
 """
@@ -20,7 +20,10 @@ FOLDER = Path(__file__).parent / "version_1"
 SMALL = {"dim": 4, "epochs": 3, "threads": 1, "device": "cpu"}
 TREES = "(1 (2 (2 The) (2 film)) (1 (2 (2 is) (1 not)) (3 good)))\n(3 (3 zestfully) (4 funny))"
 SENTENCE = "The film is not good, but the music is lovely."
-PAIRS = "".join(f"{word}\t{word[::-1]}\n" for word in "abc bca cab ab ba ca cc abba acca bbc cba aab".split())
+PAIRS = "".join(
+    f"{word}\t{word[::-1]}\n"
+    for word in ["abc", "bca", "cab", "ab", "ba", "ca", "cc", "abba", "acca", "bbc", "cba", "aab"]
+)
 REVIEWS = """id;body;stars
 1;I don't like this phone.;1
 2;"Great food; slow service. Still, we'll be back!";4
