@@ -62,6 +62,8 @@ def rebuild_model(description: Mapping[str, Any], tensors: Tensors) -> Network:
     words, classes, alphabet = description["vocabulary"], description["classes"], description["alphabet"]
     if not words or not all(isinstance(word, str) for word in words) or not isinstance(classes, int) or classes < 2:
         raise ValueError("its vocabulary or classes make no sense")
+    if not isinstance(description["record"], dict):
+        raise ValueError("its record is not a table of curves")
     settings, spelling = settings_for(**description["settings"]), None
     record = RunRecord(**{name: tuple(map(float, points)) for name, points in description["record"].items()})
     facts = {"data_hash": description["data_hash"], "vectors": str(description["vectors"]), "record": record}

@@ -1,12 +1,12 @@
 """Tables of results, for the terminal, the window and CSV alike."""
 
 import csv
-import io
 import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from .storage import PathLike, write_atomically
+from .outputs import FileKind, text_output
+from .storage import PathLike
 
 Cell = str | int | float | None
 
@@ -34,9 +34,7 @@ def csv_row(cells: Iterable[Cell]) -> list[Cell]:
 
 
 def write_csv(header: Sequence[str], rows: Iterable[Iterable[Cell]], path: PathLike) -> None:
-    text = io.StringIO()
-    table = csv.writer(text)
-    table.writerow(csv_row(header))
-    table.writerows(map(csv_row, rows))
-    # Without the mark at the start, Excel reads UTF-8 as the system's old code page.
-    write_atomically(path, text.getvalue().encode("utf-8-sig"))
+    with text_output(path, FileKind.TABLE) as text:
+        table = csv.writer(text)
+        table.writerow(csv_row(header))
+        table.writerows(map(csv_row, rows))

@@ -14,7 +14,8 @@ from safetensors.numpy import save
 from ..kernels.graph import Floats
 from ..kernels.program import Program
 from .errors import InputError
-from .storage import PathLike, write_atomically
+from .outputs import FileKind, write_output
+from .storage import PathLike
 
 FORMAT_VERSIONS = {"model": 1, "checkpoint": 1, "parser": 1}
 SUFFIX = ".safetensors"
@@ -53,7 +54,7 @@ def weights_for(program: Program, tensors: Tensors) -> dict[str, Floats]:
 def write_file(path: PathLike, kind: str, description: Mapping[str, Any], tensors: Tensors) -> None:
     metadata = json.dumps({"format": kind, "version": FORMAT_VERSIONS[kind], **description}, ensure_ascii=False)
     contiguous = {name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}
-    write_atomically(path, save(contiguous, {_METADATA_KEY: metadata}))
+    write_output(path, FileKind[kind.upper()], save(contiguous, {_METADATA_KEY: metadata}))
 
 
 @contextmanager
@@ -80,5 +81,5 @@ def opened(path: PathLike, kind: str, with_tensors: bool = True) -> Iterator[tup
         raise InputError(f"{path}: not a Sentree {kind}, or cut short ({error})") from error
     except KeyError as error:
         raise InputError(f"{path}: a damaged {kind}: it lacks {error}") from error
-    except (ValueError, TypeError, RecursionError) as error:
+    except (ValueError, TypeError, AttributeError, IndexError, ArithmeticError, RecursionError) as error:
         raise InputError(f"{path}: a damaged {kind}: {error}") from error

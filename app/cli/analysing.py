@@ -2,21 +2,22 @@
 
 import csv
 import json
-import sys
 from argparse import Namespace
 from dataclasses import fields, replace
+from typing import TextIO
 
 from ...engine import InputError, Model, Pattern, Predictions, Query, Report, Search, Treebank, load_model
 from ...engine.analysis import contrasts
 from ...engine.analysis.metrics import BINARY_RULE, comparable
 from ...engine.analysis.search import READY_MADE
 from ...engine.models.model import for_sentiment
+from ...engine.outputs import FileKind
 from ...engine.readiness import prepare
 from ...engine.sequences.model import SequenceModel
 from ...engine.sheets import Sheet, csv_row, shown
 from ...engine.treebank.mapping import scale_map
 from . import sequences
-from .console import chosen_model, progress_bar, read_trees, say
+from .console import chosen_model, progress_bar, read_trees, results_stream, say
 
 NODES = {"phrase": "", "child": "child_", "sibling": "sibling_"}  # a query's patterns, and how their options start
 
@@ -63,6 +64,11 @@ def evaluate_model(options: Namespace) -> None:
 
 
 def search(options: Namespace) -> None:
+    with results_stream(options, FileKind.TABLE) as out:
+        _search(options, out)
+
+
+def _search(options: Namespace, out: TextIO) -> None:
     query = READY_MADE[options.ready_made][1] if options.ready_made else Query()
     for node, prefix in NODES.items():
         given = {one.name: value for one in fields(Pattern) if (value := getattr(options, prefix + one.name))}
@@ -74,7 +80,7 @@ def search(options: Namespace) -> None:
     )
     found = Search(*(_predictions(options, model, trees) for model in models))
     nodes, accuracy = found.find(query)
-    table = csv.writer(sys.stdout, lineterminator="\n")
+    table = csv.writer(out, lineterminator="\n")
     table.writerow(found.header)
     table.writerows(map(csv_row, found.rows(nodes)))
     if mapping := _mapping_used(options, models[0], trees):

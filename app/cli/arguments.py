@@ -66,6 +66,7 @@ def _reading(parser: ArgumentParser) -> None:
     add("--labels", metavar="A,B,…", help="that column's values, from the most negative to the most positive")
     add("--classes", type=int, metavar="N", help="labels run from 0 to N - 1")
     add("--skip-bad", action="store_true", help="list the bad lines, and go on with the good ones")
+    add("--my-labels", action="store_true", help="lay the labels that you made in the window over the data")
     add("--parser", metavar="FILE", help="a parser in place of the bundled one")
 
 
@@ -76,7 +77,12 @@ def _mapping(parser: ArgumentParser) -> None:
 
 def _trees_to_read(parser: ArgumentParser) -> None:
     parser.add_argument("data", nargs="?", default="-", metavar="FILE", help=f"{_DATA}; by default, standard input")
+    _out(parser)
     _parsing(parser)
+
+
+def _out(parser: ArgumentParser) -> None:
+    parser.add_argument("--out", metavar="FILE", help="write to this file, in place of standard output")
 
 
 def _parsing(parser: ArgumentParser) -> None:
@@ -136,6 +142,7 @@ def _train(parser: ArgumentParser) -> None:
     parser.add_argument("--spelling", action="store_true", help="then add a spelling model, for unknown words")
     parser.add_argument("--compact", action="store_true", help="store the weights in float16")
     parser.add_argument("--resume", action="store_true", help="go on from FILE.checkpoint, with its settings")
+    parser.add_argument("--restart", action="store_true", help="discard FILE.checkpoint, and train afresh")
     for setting in adjustable():
         flag, about, choices = setting.name.replace("_", "-"), setting.metadata["about"], setting.metadata["choices"]
         if choices:
@@ -180,6 +187,7 @@ def _evaluate(parser: ArgumentParser) -> None:
 def _search(parser: ArgumentParser) -> None:
     parser.add_argument("data", metavar="DATA", help=_DATA)
     parser.add_argument("--split", choices=SPLITS, help="only this part of a folder or zip")
+    _out(parser)
     parser.add_argument("--ready-made", choices=READY_MADE, help="a search to start from")
     parser.add_argument("--among", choices=AMONG, help="default: phrases")
     parser.add_argument("--outcome", choices=OUTCOMES | RIVAL_OUTCOMES, help="the last three need --against")
@@ -197,7 +205,9 @@ def _search(parser: ArgumentParser) -> None:
 
 def _predict(parser: ArgumentParser) -> None:
     _trees_to_read(parser)
-    parser.add_argument("--format", choices=FORMATS, help="default: text, or jsonl with --states")
+    parser.add_argument(
+        "--format", choices=FORMATS, help="default: text; rows for an --out in .csv; jsonl for .jsonl or --states"
+    )
     parser.add_argument("--states", action="store_true", help="add activations and gradients, or sentence vectors")
     parser.add_argument("--beam", type=int, metavar="N", help="an encoder-decoder's beam (default: 1, greedy)")
     _task(parser)

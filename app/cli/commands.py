@@ -20,18 +20,20 @@ from ...engine import (
 )
 from ...engine.analysis.inspection import default_loss, root_loss
 from ...engine.models.model import for_sentiment
+from ...engine.outputs import FileKind
 from ...engine.pictures.palette import DARK, LIGHT
 from ...engine.readiness import prepare
 from ...engine.reading.exercises import EXERCISES
 from ...engine.reading.places import NAMED_TREEBANKS, locate
 from ...engine.sequences.model import SequenceModel
-from ...engine.storage import check_writable
 from ...engine.text.sentences import is_one_tree, parse_as_one
 from ..display import start_qt
 from ..drawing.colouring import EXPLAINERS
 from ..drawing.scene import Scene
-from .console import chosen_parser, progress_bar, say
+from .console import check_out, chosen_parser, progress_bar, say
 from .predicting import read_batches
+
+_FIGURES = {".svg": FileKind.SVG, ".pdf": FileKind.PDF, ".png": FileKind.PNG, ".graphml": FileKind.GRAPHML}
 
 
 def open_window(options: Namespace) -> None:
@@ -96,7 +98,9 @@ def _tree_scene(options: Namespace, model: Model) -> Scene:
 
 def render(options: Namespace) -> None:
     out, model = Path(options.out), load_model(options.model)
-    check_writable(out)
+    if out.suffix.lower() not in _FIGURES:
+        raise InputError(f"{out}: a figure's name must end in .svg, .pdf, .png or .graphml")
+    check_out(options, _FIGURES[out.suffix.lower()])
     if out.suffix.lower() == ".graphml":
         scene = _tree_scene(options, for_sentiment(model))
         write_graphml(scene.inspection or scene.tree, out)

@@ -1,19 +1,26 @@
 """What commands share: reading the trees they are given, and talking on standard error."""
 
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, fields
-from typing import Any
+from pathlib import Path
+from typing import Any, TextIO
 
 from tqdm import tqdm
 
 from ...engine import InputError, Treebank, load_model, load_parser, read_treebank
+from ...engine.model_files import bundled_models
+from ...engine.outputs import FileKind, check_output, text_output
 from ...engine.progress import Progress
 from ...engine.reading.options import ReadOptions
+from ...engine.reading.places import STANDARD_INPUT, files_of
 from ...engine.text.parser import Parser
 from ...engine.treebank.overlap import overlap_note
+
+_INPUT_OPTIONS = ("data", "dev", "extra", "vectors", "parser", "model", "start", "against")
 
 
 def say(message: str) -> None:
@@ -69,3 +76,33 @@ def read_trees(options: Namespace, split: str | None = None, usual_split: str | 
     ):
         say(note)
     return trees.split(split)
+
+
+def check_out(options: Namespace, kind: FileKind) -> None:
+    """Before any work: `--out` can be written, and nothing that the command reads would be lost to it."""
+    inputs: list[Path] = []
+    for name in _INPUT_OPTIONS:
+        given = getattr(options, name, None) or []
+        for one in given if isinstance(given, list) else [given]:
+            inputs += files_of(bundled_models().get(one) or str(one))
+    check_output(options.out, kind, inputs)
+    if getattr(options, "data", None) == STANDARD_INPUT and _is_standard_input(options.out):
+        raise InputError(f"{options.out}: this is an input, and would be lost; write to another name")
+
+
+def _is_standard_input(path: str) -> bool:
+    try:
+        return Path(path).is_file() and os.path.samestat(os.fstat(sys.stdin.fileno()), Path(path).stat())
+    except OSError:
+        return False
+
+
+@contextmanager
+def results_stream(options: Namespace, kind: FileKind) -> Iterator[TextIO]:
+    """The file that `--out` names, or else standard output."""
+    if options.out in (None, "-"):
+        yield sys.stdout
+        return
+    check_out(options, kind)
+    with text_output(options.out, kind) as out:
+        yield out

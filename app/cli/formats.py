@@ -11,6 +11,7 @@ import numpy as np
 
 from ...engine import Inspection, Prediction
 from ...engine.models.predictions import Predictions
+from ...engine.outputs import FileKind
 from ...engine.reading.records import Record
 from ...engine.sheets import as_text_cell, csv_row
 from ...engine.treebank.scales import class_names, class_signs
@@ -107,4 +108,11 @@ FORMATS: dict[str, Callable[[Iterable[Batch], int, TextIO], None]] = {
     "ptb": _write_ptb,
     "csv": _write_csv,
     "rows": _write_rows,
+}
+FILE_KINDS = {
+    "text": FileKind.TEXT,
+    "jsonl": FileKind.JSON_LINES,
+    "ptb": FileKind.TREES,
+    "csv": FileKind.TABLE,
+    "rows": FileKind.TABLE,
 }

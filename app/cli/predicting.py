@@ -1,14 +1,16 @@
 """The commands that take text or trees, from a file or a pipe: predict and convert."""
 
-import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, zip_longest
+from pathlib import Path
+from typing import TextIO
 
 from tqdm import tqdm
 
 from ...engine import InputError, Model, Prediction
 from ...engine.analysis.inspection import inspect_each
+from ...engine.outputs import FileKind
 from ...engine.readiness import prepare
 from ...engine.reading.importing import Imported
 from ...engine.reading.streaming import reparsed, stream
@@ -16,8 +18,10 @@ from ...engine.sequences.model import SequenceModel
 from ...engine.treebank.writing import format_trees
 from ..memory import return_large_arrays
 from . import sequences
-from .console import chosen_model, chosen_parser, progress_bar, read_options
-from .formats import FORMATS, Batch, Result
+from .console import chosen_model, chosen_parser, progress_bar, read_options, results_stream
+from .formats import FILE_KINDS, FORMATS, Batch, Result
+
+_FORMAT_BY_SUFFIX = {".csv": "rows", ".jsonl": "jsonl"}
 
 
 def read_batches(options: Namespace) -> Iterator[Imported]:
@@ -46,28 +50,42 @@ def _predicted(options: Namespace, model: Model, batch: Imported) -> Batch:
     return Batch(trees, found, results)
 
 
-def _shown(batches: Iterable[Batch]) -> Iterator[Batch]:
+def _shown(batches: Iterable[Batch], out: TextIO) -> Iterator[Batch]:
     # A bar would tangle with results on the same terminal, and short jobs need none.
-    with tqdm(unit=" sentences", delay=2, leave=False, disable=sys.stdout.isatty() or None) as bar:
+    with tqdm(unit=" sentences", delay=2, leave=False, disable=out.isatty() or None) as bar:
         for batch in batches:
             yield batch
-            sys.stdout.flush()
+            out.flush()
             bar.update(len(batch.trees))
 
 
+def _format_wanted(options: Namespace) -> str:
+    if options.format:
+        return str(options.format)
+    by_suffix = _FORMAT_BY_SUFFIX.get(Path(options.out or "").suffix.lower(), "text")
+    return "jsonl" if options.states else by_suffix
+
+
 def predict(options: Namespace) -> None:
-    if isinstance(model := chosen_model(options), SequenceModel):
-        sequences.predict(options, model)
-        return
+    model = chosen_model(options)
+    options.format = _format_wanted(options)
+    with results_stream(options, FILE_KINDS[options.format]) as out:
+        if isinstance(model, SequenceModel):
+            sequences.predict(options, model, out)
+        else:
+            _predict_sentiment(options, model, out)
+
+
+def _predict_sentiment(options: Namespace, model: Model, out: TextIO) -> None:
     if options.beam is not None:
         raise model.wrong_task("seq2seq")
-    if options.states and options.format not in (None, "jsonl"):
+    if options.states and options.format != "jsonl":
         raise InputError("--states needs --format jsonl")
     batches = (_predicted(options, model, batch) for batch in read_batches(options))
     first = list(islice(batches, 1))  # so that bad input is refused before even a header is written
-    write = FORMATS[options.format or ("jsonl" if options.states else "text")]
-    write(_shown(chain(first, batches)), model.classes, sys.stdout)
+    FORMATS[options.format](_shown(chain(first, batches), out), model.classes, out)
 
 
 def convert(options: Namespace) -> None:
-    sys.stdout.writelines(format_trees(batch.trees) for batch in read_batches(options))
+    with results_stream(options, FileKind.TREES) as out:
+        out.writelines(format_trees(batch.trees) for batch in read_batches(options))

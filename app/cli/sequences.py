@@ -2,11 +2,10 @@
 
 import csv
 import json
-import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from dataclasses import asdict
-from typing import Any
+from typing import Any, TextIO
 
 import numpy as np
 
@@ -77,8 +76,8 @@ def _rows(number: int, result: Result) -> list[list[Cell]]:
     return [[number, *pair] for pair in zip(tokens, result.get("tags") or result["surprisals"], strict=True)]
 
 
-def predict(options: Namespace, model: SequenceModel) -> None:
-    task, kind = model.settings.task, options.format or ("jsonl" if options.states else "text")
+def predict(options: Namespace, model: SequenceModel, out: TextIO) -> None:
+    task, kind = model.settings.task, options.format
     if options.beam is not None and task != "seq2seq":
         raise model.wrong_task("seq2seq")
     if kind == "ptb" or options.reparse or (options.states and (task != "seq2seq" or kind == "text")):
@@ -86,13 +85,13 @@ def predict(options: Namespace, model: SequenceModel) -> None:
     examples = read_for_task(options, options.data, task, model.settings.level, answers_needed=False)
     examples = examples.split(options.split) if options.split and examples.splits else examples
     _prepare(options, model)
-    table = csv.writer(sys.stdout, lineterminator="\n")
+    table = csv.writer(out, lineterminator="\n")
     for number, result in enumerate(_results(options, model, examples), 1):
         if kind == "jsonl":
-            print(json.dumps(result, ensure_ascii=False))
+            print(json.dumps(result, ensure_ascii=False), file=out)
         elif kind == "text":
             lines = (f"{token}\t{answer}\n" for _, token, answer, *_ in _rows(number, result))
-            print(result["output"] if task == "seq2seq" else "".join(lines))
+            print(result["output"] if task == "seq2seq" else "".join(lines), file=out)
         else:
             units = [f"v{unit}" for unit in range(len(result.get("vector", ())))]
             names = {"lm": ["line", "token", "surprisal"], "tag": ["sentence", "token", "tag"]}

@@ -22,13 +22,12 @@ from ...engine import (
 from ...engine.models.architectures import NGRAM
 from ...engine.models.model import for_sentiment
 from ...engine.models.settings import adjustable
+from ...engine.outputs import FileKind
 from ...engine.readiness import prepare
-from ...engine.storage import check_writable
-from ...engine.training.blocking import task_of
-from ...engine.training.checkpoints import SUFFIX
+from ...engine.training.blocking import checkpoint_to_resume, task_of
 from ...engine.training.course import Course
 from ...engine.training.run import Snapshot
-from .console import progress_bar, read_file, read_trees, say
+from .console import check_out, progress_bar, read_file, read_trees, say
 from .sequences import read_for_task
 
 
@@ -58,10 +57,9 @@ class _Reporter:
 
 def train_model(options: Namespace) -> None:
     out, reporter, start = Path(options.out), _Reporter(), load_model(options.start) if options.start else None
-    checkpoint = Path(f"{out}{SUFFIX}")
-    resumed = checkpoint if options.resume and checkpoint.exists() else None
+    resumed = checkpoint_to_resume(out, options.restart) if options.resume else None
     task, level = task_of(options.data, start, resumed, options.task, options.level)
-    check_writable(out)
+    check_out(options, FileKind.MODEL)
     data: Treebank | Examples
     if task == "sentiment":
         data = trees = read_trees(options)
@@ -72,7 +70,10 @@ def train_model(options: Namespace) -> None:
     if options.arch != NGRAM:
         prepare(options.device)
     settings = {setting.name: getattr(options, setting.name) for setting in adjustable()}
-    how = {name: getattr(options, name) for name in ("arch", "vectors", "spelling", "compact", "resume", "device")}
+    how = {
+        name: getattr(options, name)
+        for name in ("arch", "vectors", "spelling", "compact", "resume", "restart", "device")
+    }
     try:
         model = train(
             data, dev, start=start, extra=extra, out=out, mapping=options.map, progress=reporter, **how, **settings
@@ -103,7 +104,7 @@ def _compare(model: Model, start: Model, trees: Treebank, device: str) -> None:
 
 def spell(options: Namespace) -> None:
     model = for_sentiment(load_model(options.model))
-    check_writable(options.out)
+    check_out(options, FileKind.MODEL)
     prepare(options.device)
     with progress_bar("Spelling") as progress:
         model = add_spelling(model, device=options.device, progress=progress)
@@ -112,8 +113,8 @@ def spell(options: Namespace) -> None:
 
 
 def train_a_parser(options: Namespace) -> None:
+    check_out(options, FileKind.PARSER)
     trees = read_trees(options)
-    check_writable(options.out)
     prepare("cpu")
 
     def report(epoch: int, f1: float) -> None:

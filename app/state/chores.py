@@ -56,10 +56,10 @@ class Chores:
             self._jobs.cancel(title)
             self._notices.withdraw(title)
 
-    def finish(self, beginning: str) -> None:
-        """Waits for those whose titles begin so."""
-        for title in [title for title in self._cancelled if title.startswith(beginning)]:
-            self._jobs.wait(title)
+    def finish(self, beginning: str) -> bool:
+        """Waits for those whose titles begin so. Returns whether they all succeeded."""
+        titles = [title for title in self._cancelled if title.startswith(beginning)]
+        return self._jobs.wait(titles)
 
     def cancel_all(self) -> None:
         for title in list(self._cancelled):

@@ -6,10 +6,11 @@ from dataclasses import asdict, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ...engine import Examples, InputError, Tree, Treebank, read_examples
+from ...engine import Examples, Tree, Treebank, read_examples
 from ...engine.labelling.book import LabelBook
 from ...engine.progress import Progress
 from ...engine.reading.options import ReadOptions
+from ...engine.reading.places import lasting_name
 from ...engine.treebank.splits import splits_of
 
 # The treebank writes "is n't" and "good ,"; people type "isn't" and "good,".
@@ -27,12 +28,13 @@ class Corpus:
     """Slow to make, so made off the GUI thread."""
 
     def __init__(self, treebank: Treebank, options: ReadOptions = _PLAIN) -> None:
-        self.book, self.options, self.trouble = LabelBook(treebank), options, ""
+        self.book, self.options, self.trouble = LabelBook(treebank, lasting_name(treebank.source)), options, ""
         self.examples: Examples | None = None
         self.answers: dict[str, tuple[str, ...]] = {}  # of the examples, by their texts
         try:
-            self.book.load()
-        except (OSError, InputError) as error:
+            if len(treebank):
+                self.book.load()
+        except Exception as error:  # whatever is wrong with the store, the data must open
             self.trouble = f"Your stored labels could not be read: {error}."
         self.texts = self.book.texts
         self._searchable = [_searchable(text) for text in self.texts]

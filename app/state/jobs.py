@@ -1,6 +1,6 @@
 """Work done off the GUI thread, whose results come back on it. A new job replaces the last one of its name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, NamedTuple
 
@@ -45,10 +45,13 @@ class Jobs:
     def pending(self, name: str | None = None) -> bool:
         return name in self._jobs if name else bool(self._jobs)
 
-    def wait(self, name: str) -> None:
-        if name in self._jobs:
-            wait([self._jobs[name].future])
+    def wait(self, names: Iterable[str]) -> bool:
+        """Returns whether they all succeeded."""
+        futures = [self._jobs[name].future for name in names if name in self._jobs]
+        if futures:
+            wait(futures)
             self.deliver()
+        return not any(future.exception() for future in futures)
 
     def deliver(self) -> None:
         while name := next((name for name, job in self._jobs.items() if job.future.done()), None):

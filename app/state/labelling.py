@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...engine import InputError, Tree
+from ...engine import Tree
 from ...engine.editing.edits import labels_by_span, with_labels
 from ...engine.labelling.book import LabelBook
 from ...engine.sequences.model import SequenceModel
@@ -101,13 +101,22 @@ class Labelling:
         if len(ahead):
             self._open(int(ahead[(sentences.corpus.gold(ahead) == UNLABELLED).argmax()]))
 
+    def take_by_polarity(self) -> None:
+        """Carries over the labels that were made on a finer scale than the file now has."""
+        trees = self.book.by_polarity()
+        for place, tree in trees.items():
+            self.book.put(place, tree)
+        self._save(list(trees))
+        if (draft := self._focus.draft) and draft.index in trees:
+            self._open(draft.index)
+
     def retry_saving(self) -> list[LabelBook]:
         """Returns the books that are still not saved, which are kept even once other data is open."""
         for book in list(self._unsaved):
             try:
                 book.save()
                 del self._unsaved[book]
-            except (OSError, InputError) as error:
+            except Exception as error:  # whatever the cause, they must not pass for saved
                 text = (
                     f"Your latest labels are not saved ({error}). Each new one tries again, and they can be exported."
                 )
@@ -175,8 +184,12 @@ class Labelling:
         if not (draft and draft.book and draft.book() is book) or draft.tree == self._stored(draft):
             return
         book.put(draft.index, draft.tree)
-        self._unsaved[book] = None
+        self._save([draft.index])
+
+    def _save(self, places: list[int]) -> None:
+        self._unsaved[self.book] = None
         self.retry_saving()
-        self._sentences.take_change(draft.index)
+        for place in places:
+            self._sentences.take_change(place)
         self.labelled.emit()
         self.changed.emit()

@@ -35,10 +35,12 @@ class Opener:
         self.surveyed: Event[[]] = Event()
         self.opened: Event[[Corpus]] = Event()
         self.gave_up: Event[[]] = Event()
+        self.unplaced_asked: Event[[]] = Event()
 
     def open(
         self, data: str, options: ReadOptions = _PLAIN, then: Callable[[], object] = lambda: None, ask: bool = False
     ) -> None:
+        options = replace(options, my_labels=False)  # the window lays them over the file itself
         if data in EXERCISES or data.lower().endswith(CONLL_SUFFIXES):
             self.open_examples(data, "seq2seq" if data in EXERCISES else "tag", None, then, options)
             return
@@ -86,7 +88,7 @@ class Opener:
                 progress(0)
             imported = import_survey(replace(found, options=replace(found.options, skip_bad=True)), progress=progress)
             if found.facts or recall(data) or replace(found.options, classes=None, skip_bad=False) != _PLAIN:
-                with suppress(OSError):  # it will only have to ask again
+                with suppress(Exception):  # it will only have to ask again
                     remember(data, found.options)
             corpus = Corpus(imported.trees, found.options)
             return corpus, _notes(imported, found, corpus)
@@ -102,7 +104,8 @@ class Opener:
         corpus, notes = outcome
         self._notices.withdraw("treebank")
         if notes:
-            self._notices.post("treebank", Notice(" ".join(notes)))
+            button = "Show them" if corpus.book.unplaced else ""
+            self._notices.post("treebank", Notice(" ".join(notes), button, self.unplaced_asked.emit))
         self.opened.emit(corpus)
         self._then()
 
@@ -140,8 +143,5 @@ def _notes(imported: Imported, found: Survey, corpus: Corpus) -> list[str]:
             f"Bad lines left out: {len(imported.skipped):,}.",
             *(f"Line {one.line}: {one.cause}." for one in late),
         ]
-    notes.append(f"Your labels for {len(book.mine):,} of its sentences are back." * bool(book.mine))
-    notes.append(
-        f"{book.absent:,} that you labelled are no longer in the file; their labels stay stored." * bool(book.absent)
-    )
+    notes.append(book.summary)
     return [note for note in (*notes, corpus.trouble) if note]

@@ -7,13 +7,14 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from ...engine import InputError, save_model, write_treebank
+from ...engine import save_model, write_treebank
 from ...engine.editing import pins
 from ...engine.labelling.book import LabelBook
 from ...engine.model_files import bundled_models
+from ...engine.outputs import check_not_an_input
 from ...engine.progress import Progress
 from ...engine.reading.exercises import EXERCISES
-from ...engine.reading.places import NAMED_TREEBANKS
+from ...engine.reading.places import NAMED_TREEBANKS, files_of
 from ...engine.tensor_files import SUFFIX
 from ..drawing.export import FORMATS
 from ..state.session import Session
@@ -61,7 +62,7 @@ class Files:
                 shelf.mark_saved(entry, model, path)
                 self._remember(str(path))
 
-            self._session.chores.start(f"{_WRITING} {path.name}…", lambda _: save_model(model, path), done)
+            self._write_aside(path, lambda _: save_model(model, path), done)
 
     def close_model(self) -> None:
         if entry := self._session.shelf.current:
@@ -81,7 +82,7 @@ class Files:
     def export_plots(self, paint: Callable[[Path], Callable[[], None]] | None) -> None:
         def paint_then_write(path: Path) -> None:
             write = paint(path) if paint else lambda: None
-            self._session.chores.start(f"{_WRITING} {path.name}…", lambda _: write(), lambda _: None)
+            self._write_aside(path, lambda _: write())
 
         if path := self._ask_where_to_export("plots", FORMATS):
             self._attempt(lambda: paint_then_write(path))
@@ -89,7 +90,7 @@ class Files:
     def export_slowly(self, name: str, write: Callable[[Path, Progress], object], formats: Iterable[str]) -> None:
         """Off the GUI thread, for what may be as large as the treebank."""
         if path := self._ask_where_to_export(name, formats):
-            self._session.chores.start(f"{_WRITING} {path.name}…", partial(write, path), lambda _: None)
+            self._write_aside(path, partial(write, path))
 
     def export_trees(self, only_labelled: bool) -> None:
         book = self._session.labelling.book
@@ -105,7 +106,8 @@ class Files:
 
     def settle_unsaved(self) -> bool:
         """Finishes any writing, and asks about whatever is not saved. Returns whether the window may close."""
-        self._session.chores.finish(_WRITING)
+        if not self._session.chores.finish(_WRITING):
+            return False  # so that the user sees what failed
         unsaved = self._session.shelf.unsaved
         for place, entry in enumerate(unsaved):
             answer = dialogs.ask_to_save(self._parent, f"the model “{entry.name}”", several=place < len(unsaved) - 1)
@@ -123,13 +125,20 @@ class Files:
             entry.drop_backup()
         return True
 
+    def _write_aside(
+        self, path: Path, write: Callable[[Progress], object], done: Callable[..., None] = lambda _: None
+    ) -> None:
+        title = f"{_WRITING} {path.name}…"
+        self._session.chores.finish(title)  # or this one would be taken for a repeat, and dropped
+        self._session.chores.start(title, write, done)
+
     def _save_at_once(self, entry: Entry) -> bool:
         return self._save("model", {_MODELS: SUFFIX}, partial(self._session.shelf.save, entry))
 
     def _settle_labels(self, book: LabelBook) -> bool:
         what = f"your labels for {Path(book.original.source).name}, which could not be stored, as a file"
         answer = dialogs.ask_to_save(self._parent, what, several=False)
-        write = partial(write_treebank, book.labelled())
+        write = partial(write_treebank, book.changed())
         return answer == Button.Discard or (
             answer == Button.Save and self._save("labels", {"TXT (*.txt)": ".txt"}, write)
         )
@@ -153,12 +162,13 @@ class Files:
         dialog.selectFile(name)
         path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
         dialog.deleteLater()
-        return path
+        open_files = files_of(self._session.labelling.book.original.source)
+        return path if path and self._attempt(lambda: check_not_an_input(path, open_files)) else None
 
     def _attempt(self, write: Callable[[], object]) -> bool:
         try:
             write()
-        except (InputError, OSError) as error:
+        except Exception as error:  # whatever the cause, it must not pass for saved
             self._session.failed.emit(error)
             return False
         return True

@@ -39,6 +39,7 @@ from .stage import Stage
 from .swap_panel import SwapPanel
 from .training_panel import TrainingPanel
 from .typing_boxes import SentenceBar
+from .unplaced_dialog import UnplacedDialog
 from .widgets import column, ticker
 
 _CONTEXT_MENU = (
@@ -97,6 +98,9 @@ class MainWindow(QMainWindow):
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.open()
 
+    def show_unplaced_labels(self) -> None:
+        self.open_dialog(UnplacedDialog(self.session.labelling, self.files, self))
+
     def start_search(self) -> None:
         self.show_panel("Sentences")
         self.sentence_list.search.setFocus()
@@ -139,10 +143,11 @@ class MainWindow(QMainWindow):
                 self.session.open(url.toLocalFile())
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        event.ignore()  # until all is settled, so that an unforeseen error cannot close the window on unsaved work
         self.session.training.stop(wait=True)
         if not self.files.settle_unsaved():
-            event.ignore()
             return
+        event.accept()
         for name in ("Training", "Variants", "Output"):
             self.docks[name].hide()  # it would be empty at the next launch
         self._preferences.setValue("geometry", self.saveGeometry())
@@ -205,6 +210,7 @@ class MainWindow(QMainWindow):
             self.docks[name].visibilityChanged.connect(partial(session.analysis.want, name))
         session.analysis.searched.connect(partial(self.show_panel, "Search"))
         session.opener.asked.connect(self._ask_about_import)
+        session.opener.unplaced_asked.connect(self.show_unplaced_labels)
         session.sentences.opened.connect(self._show_title)
         session.became_ready.connect(self._settle_in)
 

@@ -80,7 +80,7 @@ class PinTable(QWidget):
 
     def _open(self, line: int) -> None:
         tree = self._pins.trees[line]
-        self._session.editor.open(Draft(tree, tree.root))
+        self._session.editor.open(Draft(tree, tree.root, gold_classes=tree.classes or 5))
 
     def _show(self) -> None:
         pins, table = self._pins, self.table

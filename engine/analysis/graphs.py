@@ -1,33 +1,34 @@
-"""Trees as NetworkX graphs, with their node states, and as GraphML. NetworkX is imported only when it is used."""
+"""Trees as NetworkX graphs, with their node states, and as GraphML."""
+
+__lazy_modules__ = ["networkx"]
 
 import io
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import networkx as nx
 import numpy as np
 
 from ..errors import InputError
 from ..models.predictions import Prediction
-from ..storage import PathLike, write_atomically
+from ..outputs import FileKind, write_output, xml_text
+from ..storage import PathLike
 from ..treebank.trees import NO_NODE, UNLABELLED, Tree
 from .inspection import Inspection
-
-if TYPE_CHECKING:
-    from networkx import DiGraph
 
 _SIDES = ("left", "right")
 
 
-def to_networkx(source: Tree | Prediction) -> "DiGraph[int]":
+def to_networkx(source: Tree | Prediction) -> "nx.DiGraph[int]":
     """Edges run from parent to child and have a `side`. Nodes have what is known of them, as in `predict`'s JSON."""
-    import networkx as nx
-
     tree = source if isinstance(source, Tree) else source.tree
     columns: dict[str, Any] = {}
     if isinstance(source, Prediction):
         columns |= {"label": source.labels.tolist(), "probabilities": source.probabilities}
     if isinstance(source, Inspection):
         columns |= {"activation": source.activations, "gradient": source.gradients}
-    graph: DiGraph[int] = nx.DiGraph(text=tree.text)
+    graph: nx.DiGraph[int] = nx.DiGraph(text=tree.text)
+    if tree.classes:
+        graph.graph["classes"] = tree.classes
     for node, (start, end) in enumerate(tree.spans):
         graph.add_node(node, start=start, end=end, **{name: column[node] for name, column in columns.items()})
         if not tree.children(node):
@@ -40,17 +41,15 @@ def to_networkx(source: Tree | Prediction) -> "DiGraph[int]":
     return graph
 
 
-def from_networkx(graph: "DiGraph[Any]") -> Tree:
+def from_networkx(graph: "nx.DiGraph[Any]") -> Tree:
     """Needs a `word` on each leaf. Children are ordered by their edges' `side`, or else as they were added."""
-    import networkx as nx
-
     if not (len(graph) and graph.is_directed() and nx.is_arborescence(graph)):
         raise InputError("the graph is not a directed tree with edges from parent to child")
 
     def children(node: Any) -> list[Any]:
         return sorted(graph.successors(node), key=lambda child: graph.edges[node, child].get("side") == "right")
 
-    ordered: DiGraph[Any] = nx.DiGraph()
+    ordered: nx.DiGraph[Any] = nx.DiGraph()
     ordered.add_nodes_from(graph)
     ordered.add_edges_from((node, child) for node in graph for child in children(node))
     order = list(nx.dfs_postorder_nodes(ordered, next(nx.topological_sort(ordered))))
@@ -61,15 +60,18 @@ def from_networkx(graph: "DiGraph[Any]") -> Tree:
             raise InputError(f"the node {node!r} has neither two children nor a word")
         left.append(numbers[below[0]] if below else NO_NODE)
         tokens += [] if below else [str(graph.nodes[node]["word"])]
-    return Tree(tuple(tokens), tuple(left), tuple(int(graph.nodes[node].get("gold", UNLABELLED)) for node in order))
+    labels = tuple(int(graph.nodes[node].get("gold", UNLABELLED)) for node in order)
+    return Tree(tuple(tokens), tuple(left), labels, graph.graph.get("classes"))
 
 
 def write_graphml(source: Tree | Prediction, path: PathLike) -> None:
     """GraphML has no lists, so each vector is written as numbers separated by spaces."""
-    import networkx as nx
-
     graph, content = to_networkx(source), io.BytesIO()
-    for _, facts in graph.nodes(data=True):
-        facts |= {name: " ".join(map(str, fact)) for name, fact in facts.items() if isinstance(fact, np.ndarray)}
+    for facts in (graph.graph, *graph.nodes.values()):
+        for name, fact in facts.items():
+            if isinstance(fact, np.ndarray):
+                facts[name] = " ".join(map(str, fact))
+            elif isinstance(fact, str):
+                facts[name] = xml_text(fact)
     nx.write_graphml_xml(graph, content, named_key_ids=True)
-    write_atomically(path, content.getvalue())
+    write_output(path, FileKind.GRAPHML, content.getvalue())

@@ -12,7 +12,7 @@ from ..models.predictions import Predictions
 from ..progress import Progress, unheard
 from ..treebank.mapping import ScaleMap, scale_map
 from ..treebank.scales import class_sides
-from ..treebank.trees import UNLABELLED, Tree, Treebank
+from ..treebank.trees import UNLABELLED, Tree, Treebank, labelled_for
 
 BINARY_RULE = "neutral gold labels are left out; positive where the positive classes outweigh the negative ones"
 TITLES = {"all": "all nodes", "root": "root", "binary_all": "binary, all nodes", "binary_root": "binary, root"}
@@ -58,7 +58,7 @@ def evaluate(
     model: Model, trees: Iterable[Tree], mapping: str | None = None, *, device: str = "auto", threads: int | None = None
 ) -> Scores:
     return score(
-        comparable(for_sentiment(model), Treebank.of(trees, model.classes), mapping, device=device, threads=threads)
+        comparable(for_sentiment(model), labelled_for(model.classes, trees), mapping, device=device, threads=threads)
     )
 
 

@@ -14,7 +14,7 @@ from ..models.predictions import Predictions
 from ..sheets import Cell
 from ..text.tokens import tokenise
 from ..treebank.scales import class_names, class_sides, plain_name
-from ..treebank.trees import NO_NODE, UNLABELLED
+from ..treebank.trees import NO_NODE, UNLABELLED, check_scale
 from .contrasts import Nodes, find_contrasts
 from .metrics import Accuracy
 
@@ -77,6 +77,8 @@ class Search:
     """`rival` is another model's predictions for the same trees, on the same scale."""
 
     def __init__(self, predictions: Predictions, rival: Predictions | None = None) -> None:
+        for one in (predictions, rival or predictions):
+            check_scale(one.trees, one.probabilities.shape[1])
         self.predictions, self.rival, self.trees = predictions, rival, predictions.trees
         self.starts, self.ends = self.trees.spans()
         self._words, self._left = self.trees.words[self.trees.words >= 0], self.trees.left_children()

@@ -111,4 +111,4 @@ def rows_of_parents(rows: Ints, parents: Sequence[int]) -> Ints:
 
 
 def _squares(vectors: Floats) -> Amounts:
-    return np.square(vectors, dtype=np.float64).sum(axis=-1)  # type: ignore[no-any-return]
+    return np.square(vectors, dtype=np.float64).sum(axis=-1)

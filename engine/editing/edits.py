@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ..errors import InputError
-from ..treebank.trees import NO_NODE, UNLABELLED, Tree
+from ..treebank.trees import NO_NODE, UNLABELLED, Tree, shared_scale
 
 _FORMS_OF_BE = ("is", "are", "was", "were", "am", "'s", "'re", "'m")
 _MODALS = ("can", "could", "will", "would", "should", "must", "may", "might", "'ll", "'d")
@@ -31,12 +31,13 @@ def _shifted(children: tuple[int, ...], by: int, beyond: int = 0) -> tuple[int, 
 def subtree(tree: Tree, node: int) -> Tree:
     nodes, (start, end) = tree.subtree(node), tree.spans[node]
     own = slice(nodes.start, nodes.stop)
-    return Tree(tree.tokens[start:end], _shifted(tree.left[own], -nodes.start), tree.labels[own])
+    return Tree(tree.tokens[start:end], _shifted(tree.left[own], -nodes.start), tree.labels[own], tree.classes)
 
 
 def join(first: Tree, second: Tree) -> Tree:
     left = (*first.left, *_shifted(second.left, len(first)), first.root)
-    return Tree(first.tokens + second.tokens, left, (*first.labels, *second.labels, UNLABELLED))
+    classes = shared_scale([first, second]) or first.classes
+    return Tree(first.tokens + second.tokens, left, (*first.labels, *second.labels, UNLABELLED), classes)
 
 
 def _splice(tree: Tree, node: int, phrase: Tree) -> Tree:
@@ -50,6 +51,7 @@ def _splice(tree: Tree, node: int, phrase: Tree) -> Tree:
         tree.tokens[:start] + phrase.tokens + tree.tokens[end:],
         tree.left[:first] + _shifted(phrase.left, first) + _shifted(tree.left[node + 1 :], growth, beyond=node),
         (*labels[:first], *phrase.labels, *labels[node + 1 :]),
+        tree.classes,
     )
 
 
@@ -101,4 +103,5 @@ def rebracket(tree: Tree, start: int, end: int) -> Tree:
         old = old_nodes.get(span)
         alike = old is not None and tree.children(old) == tuple(same[child] for child in new.children(node))
         same.append(old if alike else None)
-    return replace(new, labels=tuple(UNLABELLED if old is None else tree.labels[old] for old in same))
+    labels = tuple(UNLABELLED if old is None else tree.labels[old] for old in same)
+    return replace(new, labels=labels, classes=tree.classes)

@@ -2,15 +2,17 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from ...kernels.graph import Floats
 from ..decoding import read_text
 from ..errors import InputError
 from ..models.predictions import sentiment_of
+from ..outputs import FileKind, write_output
 from ..sheets import write_csv
-from ..storage import PathLike, write_atomically
-from ..treebank.bracketed import parse_trees
-from ..treebank.scales import MAX_CLASSES
+from ..storage import PathLike
+from ..treebank.bracketed import parse_on_any_scale
+from ..treebank.scales import check_classes
 from ..treebank.trees import Tree
 from ..treebank.writing import format_tree
 
@@ -20,8 +22,14 @@ MOST_VARIANTS = 1000
 
 
 def save_variants(trees: Iterable[Tree], path: PathLike) -> None:
-    content = {"format": "variants", "version": FORMAT_VERSION, "trees": [format_tree(tree) for tree in trees]}
-    write_atomically(path, json.dumps(content, ensure_ascii=False, indent=1).encode())
+    listed = list(trees)
+    content = {
+        "format": "variants",
+        "version": FORMAT_VERSION,
+        "trees": [format_tree(tree) for tree in listed],
+        "classes": [tree.classes for tree in listed],
+    }
+    write_output(path, FileKind.VARIANTS, json.dumps(content, ensure_ascii=False, indent=1).encode())
 
 
 def load_variants(path: PathLike) -> list[Tree]:
@@ -34,11 +42,18 @@ def load_variants(path: PathLike) -> list[Tree]:
         if len(content["trees"]) > MOST_VARIANTS:
             raise InputError(f"{path}: it has more than the limit of {MOST_VARIANTS:,} variants")
         text = "\n".join(content["trees"])
+        scales = [None if one is None else check_classes(int(one)) for one in content.get("classes", [])]
     except json.JSONDecodeError as error:
         raise InputError(f"{path}, line {error.lineno}: not a file of variants, or cut short: {error.msg}") from error
-    except (KeyError, TypeError, RecursionError) as error:
+    except InputError:
+        raise
+    except (KeyError, TypeError, ValueError, OverflowError, RecursionError) as error:
         raise InputError(f"{path}: not a file of Sentree variants") from error
-    return list(parse_trees(text, classes=MAX_CLASSES, source=f"{path}'s trees")) if text else []
+    trees = parse_on_any_scale(text, f"{path}'s trees") if text else []
+    for place, (tree, classes) in enumerate(zip(trees, scales, strict=False)):
+        if classes and max(tree.labels) < classes:
+            trees[place] = replace(tree, classes=classes)
+    return trees
 
 
 def export_variants(trees: Sequence[Tree], probabilities: Mapping[str, Floats], path: PathLike) -> None:

@@ -1,48 +1,84 @@
 """A treebank with a user's labels and brackets laid over it. Its own file is never touched."""
 
-import hashlib
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cached_property
+from typing import NamedTuple
 
-from ..editing.edits import labels_by_span, with_labels
-from ..reading.places import lasting_name
+from ..errors import InputError
 from ..treebank.bracketed import parse_trees
+from ..treebank.mapping import POLARITY, scale_map
 from ..treebank.trees import UNLABELLED, Tree, Treebank
 from ..treebank.writing import format_tree
-from .store import ADDED, Key, LabelStore
+from .changes import Merged, merge
+from .matching import find_places
+from .schema import ADDED
+from .sources import Source
+from .store import FileLabels, Key, LabelStore, Stored
+from .unplaced import Reason, Unplaced, describe_unplaced
+
+
+class _Work(NamedTuple):
+    """What `Stored` holds, as trees."""
+
+    tree: Tree
+    base: Tree | None
+
+    @classmethod
+    def read(cls, stored: Stored, classes: int) -> "_Work":
+        [tree] = parse_trees(stored.tree, classes=classes)
+        return cls(tree, parse_trees(stored.base, classes=classes)[0] if stored.base else None)
+
+    def laid_on(self, current: Tree) -> Merged:
+        """Where the base is not known, whatever differs from the file now is taken for the user's work."""
+        if self.base:
+            return merge(self.base, self.tree, current)
+        return merge(current if current.tokens == self.tree.tokens else self.tree.unlabelled(), self.tree, current)
 
 
 class LabelBook:
     """`trees` has the file's sentences, then any that the user added. It is replaced, never changed."""
 
-    def __init__(self, original: Treebank) -> None:
-        self.original = self.trees = original
+    def __init__(self, original: Treebank, name: str) -> None:
+        """`name` is the one that the file has from any working folder."""
+        self.original = original
+        self.trees = original
         self.texts = original.texts()
         self.mine: dict[int, Tree] = {}  # the trees that differ from the file's, by their places
-        self.absent = 0  # labelled sentences that the file no longer has; they stay stored
+        self.unplaced: list[Unplaced] = []
+        self._written = original.written or self.texts[:]
         self._unsaved: dict[int, Tree] = {}  # each as it was when last saved
-        fingerprint = hashlib.sha256("\n".join(self.texts).encode()).hexdigest()
-        self._store = LabelStore(lasting_name(original.source), original.classes, fingerprint)
+        self._former_keys: dict[int, Key] = {}  # of trees that are still stored under another text
+        self._other_scale: dict[Key, _Work] = {}
+        self._store = LabelStore(Source(name, self._written, self.texts[:]))
 
     @property
     def saved(self) -> bool:
         return not self._unsaved
 
+    @property
+    def summary(self) -> str:
+        """What loading found."""
+        back = f"Your labels for {len(self.mine):,} of its sentences are back." if self.mine else ""
+        return f"{back} {describe_unplaced(self.unplaced)}".strip()
+
     def load(self) -> None:
-        if not (stored := self._store.read()):
-            return
-        seen: Counter[str] = Counter()
-        places = {}
-        for place, text in enumerate(self.texts):
-            places[Key(text, seen[text])] = place
-            seen[text] += 1
-        trees = dict(zip(stored, self._parse("\n".join(stored.values())), strict=True))
-        added = [tree for key, tree in trees.items() if key.occurrence == ADDED]
-        changed = {places[key]: tree for key, tree in trees.items() if key in places}
-        self.absent = len(trees) - len(added) - len(changed)
-        self._lay_over(changed | dict(enumerate(added, len(self.original))))
+        stored = self._store.read()
+        works: dict[Key, _Work] = {}
+        for key, entry in stored.items():
+            try:
+                work = _Work.read(entry, key.classes)
+                key = Key(int(key.classes), str(key.text), int(key.occurrence))
+            except (InputError, TypeError, ValueError, AttributeError):
+                self.unplaced.append(Unplaced(key, entry.tree, None, Reason.DAMAGED))
+            else:
+                (works if key.classes == self.original.classes else self._other_scale)[key] = work
+        self._place(works)
+        for key, work in self._other_scale.items():
+            self._set_aside(key, work, Reason.OTHER_SCALE)
+        with suppress(OSError):  # they were read, and can be keyed afresh another time
+            self._save_together(list(self._former_keys))
 
     def place_of(self, tree: Tree) -> int:
         """The place for a tree that is not one of the file's: that of the same words, or else a new one."""
@@ -54,34 +90,115 @@ class LabelBook:
         self._lay_over({place: tree})
 
     def save(self) -> None:
-        """Raises `OSError` if it cannot; the labels then stay here, and the next call tries again."""
-        for place, before in list(self._unsaved.items()):
-            text = self.texts[place]
-            key = Key(text, self.texts[:place].count(text) if place < len(self.original) else ADDED)
-            self._store.change(key, partial(self._merged, place, before))
-            del self._unsaved[place]
+        """Raises if it cannot; the labels then stay here, and the next call tries again."""
+        try:
+            self._save_together(list(self._unsaved))
+        except ValueError:
+            # The fault may lie in one sentence, which must not keep the others from being saved.
+            for place in list(self._unsaved):
+                with suppress(ValueError):
+                    self._save_together([place])
+            if self._unsaved:
+                raise
 
     def labelled(self) -> Treebank:
         """The user's trees that have any label, in order."""
-        return self.trees.take(sorted(place for place, tree in self.mine.items() if max(tree.labels) != UNLABELLED))
+        return self.trees.take(sorted(place for place, tree in self.mine.items() if tree.has_labels))
 
-    def _merged(self, place: int, before: Tree, stored: str | None) -> str | None:
+    def changed(self) -> Treebank:
+        """Those, and the ones with only new brackets."""
+        return self.trees.take(sorted(self.mine))
+
+    def by_polarity(self) -> dict[int, Tree]:
+        """What the labels on a finer scale would be on the file's, for the sentences not yet labelled on that."""
+        classes = self.original.classes
+        finer = [key for key in self._other_scale if key.classes > classes and key.occurrence != ADDED]
+        found = {}
+        for key, place in find_places(finer, self._written, self.texts[: len(self.original)]).items():
+            mapping = scale_map(POLARITY, key.classes, classes)
+            if mapping.classes == classes and place not in self.mine:
+                tree, base = self._other_scale[key]
+                changes = merge(base or tree.unlabelled(), tree, tree.unlabelled()).tree
+                labels = tuple(UNLABELLED if one == UNLABELLED else int(mapping.model[one]) for one in changes.labels)
+                merged = merge(changes.unlabelled(), replace(changes, labels=labels), self.original[place]).tree
+                if merged != self.original[place]:
+                    found[place] = merged
+        return found
+
+    def _place(self, works: Mapping[Key, _Work]) -> None:
+        added = [work.tree for key, work in works.items() if key.occurrence == ADDED]
+        in_file = [key for key in works if key.occurrence != ADDED]
+        places = find_places(in_file, self._written, self.texts)
+        trees = dict(enumerate(added, len(self.original)))
+        for key in in_file:
+            if key not in places:
+                self._set_aside(key, works[key], Reason.ABSENT)
+                continue
+            place = places[key]
+            trees[place], whole = works[key].laid_on(self.original[place])
+            if not whole:
+                self._set_aside(key, works[key], Reason.OTHER_TOKENS)
+            elif key != self._key(place) or works[key].base is None:
+                self._former_keys[place] = key
+        self._lay_over(trees)
+
+    def _set_aside(self, key: Key, work: _Work, reason: Reason) -> None:
+        self.unplaced.append(Unplaced(key, format_tree(work.tree), work.tree, reason))
+
+    def _key(self, place: int) -> Key:
+        if place >= len(self.original):
+            return Key(self.original.classes, self.texts[place], ADDED)
+        return Key(self.original.classes, self._written[place], self._occurrences[place])
+
+    @cached_property
+    def _occurrences(self) -> list[int]:
+        """For each sentence, how many before it have the same text."""
+        counts: dict[str, int] = {}
+        occurrences = []
+        for text in self._written:
+            occurrences.append(counts.get(text, 0))
+            counts[text] = occurrences[-1] + 1
+        return occurrences
+
+    def _save_together(self, places: list[int]) -> None:
+        if not places:
+            return
+        with self._store.changing() as labels:
+            trees = {place: self._store_tree(labels, place) for place in places}
+        self._lay_over(trees)
+        for place in places:
+            self._unsaved.pop(place, None)
+            self._former_keys.pop(place, None)
+
+    def _store_tree(self, labels: FileLabels, place: int) -> Tree:
         """Labels that another window has given this sentence meanwhile are kept, except where ours changed too."""
-        if stored is not None and (theirs := self._parse(stored)[0]) != before:
-            ours, old = labels_by_span(self.trees[place]), labels_by_span(before)
-            taken = {span: label for span, label in labels_by_span(theirs).items() if ours.get(span) == old.get(span)}
-            self._lay_over({place: with_labels(self.trees[place], taken)})
-        return format_tree(self.mine[place]) if place in self.mine else None
+        key = self._key(place)
+        tree = self.trees[place]
+        base = self._base(place, tree)
+        stored = labels.get(key)
+        if stored:
+            with suppress(InputError):  # a damaged one is written over
+                theirs = _Work.read(stored, key.classes).laid_on(base).tree
+                tree = merge(self._unsaved.get(place, tree), tree, theirs).tree
+        if place in self._former_keys and self._former_keys[place] != key:
+            labels.delete(self._former_keys[place])
+        if tree == self._base(place, tree):
+            labels.delete(key)
+        else:
+            labels.put(key, Stored(format_tree(tree), format_tree(self._base(place, tree))))
+        return tree
 
-    def _parse(self, text: str) -> Sequence[Tree]:
-        return parse_trees(text, classes=self.original.classes, source="your stored labels")
+    def _base(self, place: int, tree: Tree) -> Tree:
+        return self.original[place] if place < len(self.original) else tree.unlabelled()
 
     def _lay_over(self, trees: Mapping[int, Tree]) -> None:
-        if new := [tree for place, tree in sorted(trees.items()) if place >= len(self.trees)]:
+        trees = {place: replace(tree, classes=self.original.classes) for place, tree in trees.items()}
+        new = [tree for place, tree in sorted(trees.items()) if place >= len(self.trees)]
+        if new:
             self.trees = replace(self.trees.followed_by(Treebank.of(new)), splits=self.trees.splits)
             self.texts += [tree.text for tree in new]
         self.trees = self.trees.replacing(trees)
         for place, tree in trees.items():
             self.mine[place] = tree
-            if tree == (self.original[place] if place < len(self.original) else tree.unlabelled()):
+            if tree == self._base(place, tree):
                 del self.mine[place]

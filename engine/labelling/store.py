@@ -1,34 +1,58 @@
-"""The SQLite database that holds every label a user has made. Each change is a transaction of its own."""
+"""The SQLite database that holds every label a user has made."""
 
 import errno
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import InputError
 from ..storage import home_folder
+from .schema import bring_up_to_date
+from .sources import Source, find_source
 
-FORMAT_VERSION = 1
-ADDED = -1  # the occurrence of a sentence that is not in the file
 _WAIT_SECONDS = 2  # for another window that is writing
-
-_SCHEMA = (
-    """CREATE TABLE sources (
-        source TEXT, classes INTEGER, fingerprint TEXT, collection INTEGER, PRIMARY KEY (source, classes))""",
-    """CREATE TABLE labels (
-        collection INTEGER, sentence TEXT, occurrence INTEGER, tree TEXT,
-        PRIMARY KEY (collection, sentence, occurrence))""",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
-)
 
 
 class Key(NamedTuple):
-    """A sentence is known by its words, so labels stay with it when rows are added or sorted."""
+    """A sentence is known by its text as written, so labels outlast sorting, new rows and a new tokeniser."""
 
-    sentence: str
-    occurrence: int  # among those with the same words
+    classes: int
+    text: str
+    occurrence: int  # among the file's equal texts
+
+
+class Stored(NamedTuple):
+    """Two bracketed trees. Only where they differ is it the user's work."""
+
+    tree: str
+    base: str | None  # the file's tree at the time; None in labels from the first version
+
+
+class FileLabels:
+    """One file's labels, for the length of a transaction."""
+
+    _WHERE = "WHERE (source, classes, text, occurrence) = (?, ?, ?, ?)"
+
+    def __init__(self, database: sqlite3.Connection, source: int) -> None:
+        self._database = database
+        self._source = source
+
+    def all(self) -> dict[Key, Stored]:
+        query = "SELECT classes, text, occurrence, tree, base FROM labels WHERE source = ? ORDER BY rowid"
+        return {Key(*key): Stored(tree, base) for *key, tree, base in self._database.execute(query, (self._source,))}
+
+    def get(self, key: Key) -> Stored | None:
+        row = self._database.execute(f"SELECT tree, base FROM labels {self._WHERE}", (self._source, *key)).fetchone()
+        return Stored(*row) if row else None
+
+    def put(self, key: Key, stored: Stored) -> None:
+        query = """INSERT INTO labels (source, classes, text, occurrence, tree, base) VALUES (?, ?, ?, ?, ?, ?)
+            ON CONFLICT DO UPDATE SET tree = excluded.tree, base = excluded.base"""
+        self._database.execute(query, (self._source, *key, *stored))
+
+    def delete(self, key: Key) -> None:
+        self._database.execute(f"DELETE FROM labels {self._WHERE}", (self._source, *key))
 
 
 def store_path() -> Path:
@@ -36,58 +60,47 @@ def store_path() -> Path:
 
 
 class LabelStore:
-    """One file's labels on one scale. The file is known by its path or, once moved or copied, by its sentences."""
+    """Whatever goes wrong in the database is raised as an `OSError`."""
 
-    def __init__(self, source: str, classes: int, fingerprint: str) -> None:
+    def __init__(self, source: Source) -> None:
         self._path = store_path()
-        self._identity = {"source": source, "classes": classes, "fingerprint": fingerprint}
+        self._source = source
+        self._number: int | None = None
 
-    def read(self) -> dict[Key, str]:
-        if not self._path.exists():
-            return {}
-        with self._transaction("BEGIN") as database:
-            if not self._version(database):
+    def read(self) -> dict[Key, Stored]:
+        """Also notes that the file is here, so that it is not later taken for a copy of another."""
+        try:
+            with self.changing() as labels:
+                return labels.all()
+        except OSError:
+            if not self._path.is_file():
                 return {}
-            query = "SELECT sentence, occurrence, tree FROM labels WHERE collection = ? ORDER BY rowid"
-            return {Key(*key): tree for *key, tree in database.execute(query, (self._collection(database),))}
-
-    def change(self, key: Key, update: Callable[[str | None], str | None]) -> None:
-        """`update` is given what is stored at this moment, which another window may have written. None is no tree."""
-        self._path.parent.mkdir(parents=True, exist_ok=True)
-        with self._transaction("BEGIN IMMEDIATE") as database:
-            for statement in () if self._version(database) else _SCHEMA:
-                database.execute(statement)
-            row = {**self._identity, **key._asdict(), "collection": self._collection(database)}
-            database.execute("REPLACE INTO sources VALUES (:source, :classes, :fingerprint, :collection)", row)
-            where = "FROM labels WHERE (collection, sentence, occurrence) = (:collection, :sentence, :occurrence)"
-            [stored] = database.execute(f"SELECT tree {where}", row).fetchone() or [None]
-            if (tree := update(stored)) is None:
-                database.execute(f"DELETE {where}", row)
-            else:
-                values = "VALUES (:collection, :sentence, :occurrence, :tree) ON CONFLICT DO UPDATE SET tree = :tree"
-                database.execute(f"INSERT INTO labels {values}", {**row, "tree": tree})
-
-    def _collection(self, database: sqlite3.Connection) -> int:
-        query = """SELECT coalesce(
-            (SELECT collection FROM sources WHERE source = :source AND classes = :classes),
-            (SELECT max(collection) FROM sources WHERE fingerprint = :fingerprint AND classes = :classes),
-            (SELECT max(collection) + 1 FROM sources), 1)"""
-        return int(database.execute(query, self._identity).fetchone()[0])
-
-    def _version(self, database: sqlite3.Connection) -> int:
-        [version] = database.execute("PRAGMA user_version").fetchone()
-        if version > FORMAT_VERSION:
-            raise InputError(f"{self._path}: written by a newer Sentree (format {version}); upgrade to open it")
-        return int(version)
+        # The disk may be full or read-only. Finding the file writes, so it is done on a copy in memory.
+        with self._connection(self._path) as database, self._connection(":memory:") as copy:
+            database.execute("BEGIN")
+            database.execute("SELECT * FROM sqlite_schema").fetchall()  # gives up on a lock, as `backup` would not
+            database.backup(copy)
+            bring_up_to_date(copy, self._path)
+            return FileLabels(copy, find_source(copy, self._source)).all()
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
+    def changing(self) -> Iterator[FileLabels]:
+        """One transaction, which no other window can come between."""
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        with self._connection(self._path) as database, database:
+            database.execute("BEGIN IMMEDIATE")
+            bring_up_to_date(database, self._path)
+            # Another window may have found the file at a new place meanwhile.
+            still_there = database.execute("SELECT id FROM sources WHERE id = ?", (self._number,)).fetchone()
+            number = still_there[0] if still_there else find_source(database, self._source)
+            yield FileLabels(database, number)
+        self._number = number
+
+    @contextmanager
+    def _connection(self, path: Path | str) -> Iterator[sqlite3.Connection]:
         try:
-            with (
-                closing(sqlite3.connect(self._path, timeout=_WAIT_SECONDS, isolation_level=None)) as database,
-                database,
-            ):
-                database.execute(begin)
+            with closing(sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None)) as database:
+                database.execute("PRAGMA foreign_keys = ON")
                 yield database
         except sqlite3.Error as error:
             raise OSError(errno.EIO, str(error), str(self._path)) from error

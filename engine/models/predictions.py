@@ -25,7 +25,8 @@ def sentiment_of(probabilities: Floats) -> Floats:
 
 def softmax(logits: Floats) -> Floats:
     shares = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    return shares / shares.sum(axis=-1, keepdims=True)  # type: ignore[no-any-return]
+    shares /= shares.sum(axis=-1, keepdims=True)
+    return shares
 
 
 def pooled(probabilities: Floats, mapping: ScaleMap) -> Floats:
@@ -65,7 +66,7 @@ class Prediction:
 
     @property
     def labels(self) -> NDArray[np.intp]:
-        return self.probabilities.argmax(axis=1)  # type: ignore[no-any-return]
+        return self.probabilities.argmax(axis=1)
 
     def suggested(self, classes: int) -> NDArray[np.intp]:
         """A label for each node on that scale: by polarity if it is coarser than the model's, and none if finer."""

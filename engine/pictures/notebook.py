@@ -1,10 +1,10 @@
 """A tree as SVG for a notebook to show, which works where Qt cannot load."""
 
 import math
-import re
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from ..outputs import xml_text
 from ..treebank.scales import class_names, class_signs
 from ..treebank.trees import UNLABELLED, Tree
 from .geometry import FONT_PIXELS, SLANT_DEGREES, Outline
@@ -12,7 +12,6 @@ from .palette import LIGHT, class_colour, is_dark
 
 _WIDEST, _TALLEST = 900, 700
 _LETTER_WIDTH = 0.56 * FONT_PIXELS  # there is no font here to measure
-_NOT_XML = re.compile("[\0-\x1f\ufffe\uffff]")
 
 
 def tree_svg(tree: Tree, labels: Sequence[int], classes: int) -> str:
@@ -29,7 +28,7 @@ def tree_svg(tree: Tree, labels: Sequence[int], classes: int) -> str:
             key.replace("_", "-"): f"{one:.1f}" if isinstance(one, float) else str(one) for key, one in facts.items()
         }
         element = SubElement(parent, tag, told)
-        element.text = _NOT_XML.sub(" ", text)
+        element.text = xml_text(text)
         return element
 
     for node in range(tree.root):

@@ -3,19 +3,24 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from ..errors import InputError, Problem
+from ..labelling.book import LabelBook
 from ..progress import Progress, unheard
 from ..storage import PathLike
 from ..text.parser import Parser
-from ..text.sentences import Pieces
+from ..text.sentences import Pieces, is_one_tree
+from ..text.written import sentences_as_written
 from ..treebank.overlap import overlap_note
 from ..treebank.scales import out_of_range
 from ..treebank.splits import splits_of
 from ..treebank.trees import Tree, Treebank
 from .options import ReadOptions
+from .places import lasting_name
 from .records import Record, cut_records, parse_records
+from .remembered import as_the_window_read
 from .survey import Survey, survey
 
 _log = logging.getLogger("sentree")
@@ -52,7 +57,7 @@ def read_treebank(
     `options` are fields of `ReadOptions`. With `split`, returns only that part. Raises `InputError`, listing every
     bad line, and logs what it understood.
     """
-    found = survey(data, ReadOptions(**options), progress)
+    found = survey(data, as_the_window_read(data, ReadOptions(**options)), progress)
     imported = import_survey(found, parser, progress)
     imported.tell()
     return imported.trees.split(split) if split else imported.trees
@@ -77,10 +82,36 @@ def import_survey(
     else:
         parsed = parse_records(cut, parser, progress)
         records, trees = [record for record, _ in parsed], Treebank.of([tree for _, tree in parsed], found.classes)
-        trees = replace(trees, source=found.source, splits=splits_of([record.split for record in records]))
+        trees = replace(
+            trees,
+            source=found.source,
+            splits=splits_of([record.split for record in records]),
+            written=_as_written(parsed),
+        )
         if any(isinstance(piece, list) for _, pieces in cut for piece in pieces):
             notes.append("The text was parsed, so the brackets are the parser's.")
+    if found.options.my_labels:
+        trees = with_my_labels(trees)
     return Imported(trees, records, found.columns, notes, problems)
+
+
+def with_my_labels(trees: Treebank) -> Treebank:
+    """With the labels that were made in the window for the file that these trees came from."""
+    book = LabelBook(trees, lasting_name(trees.source))
+    book.load()
+    _log.warning("%s: %s", trees.source, book.summary or "You have made no labels for it in the window.")
+    return book.trees
+
+
+def _as_written(parsed: Sequence[tuple[Record, Tree]]) -> list[str]:
+    written = []
+    for (_, _, text), pairs in groupby(parsed, key=lambda pair: pair[0][:3]):
+        trees = [tree for _, tree in pairs]
+        if is_one_tree(text):
+            written += [tree.text for tree in trees]  # its brackets hold labels, which may change
+        else:
+            written += sentences_as_written(text, [tree.tokens for tree in trees])
+    return written
 
 
 def split_overlap(trees: Treebank) -> str:

@@ -28,6 +28,7 @@ class ReadOptions:
     labels: str | None = None  # the column's values from the most negative to the most positive, with commas between
     classes: int | None = None
     skip_bad: bool = False  # whether to go on with the good lines
+    my_labels: bool = False  # whether to lay the labels made in the window over it
 
     def refuse_unless_skipping(self, problems: Sequence[Problem], good: int | None = None) -> None:
         if problems and not (self.skip_bad and good != 0):

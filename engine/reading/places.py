@@ -115,10 +115,23 @@ def _choose_splits(paths: dict[str, PurePath], source: str) -> dict[str, str]:
     return splits
 
 
-def _read_folder(folder: Path, encoding: str) -> list[Part]:
+def files_of(data: PathLike) -> list[Path]:
+    """The files that reading `data` would open, if it can be read."""
+    try:
+        path = locate(data)
+        return [path / name for name in _choose_in_folder(path)] if path.is_dir() else [path]
+    except (InputError, OSError):
+        return []
+
+
+def _choose_in_folder(folder: Path) -> dict[str, str]:
     # Unzipping either of the Stanford treebank's zips puts its files one folder down.
     found = (*folder.glob("*"), *folder.glob("trees/*"), *folder.glob("stanfordSentimentTreebank/*"))
-    chosen = _choose([str(path.relative_to(folder)) for path in found if path.is_file()], str(folder), lone_file=False)
+    return _choose([str(path.relative_to(folder)) for path in found if path.is_file()], str(folder), lone_file=False)
+
+
+def _read_folder(folder: Path, encoding: str) -> list[Part]:
+    chosen = _choose_in_folder(folder)
     return [Part(str(folder / name), read_text(folder / name, encoding), split) for name, split in chosen.items()]
 
 

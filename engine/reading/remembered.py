@@ -2,12 +2,13 @@
 
 import hashlib
 import json
-from dataclasses import asdict, replace
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 
-from ..storage import home_folder, write_atomically
+from ..errors import InputError
+from ..storage import PathLike, home_folder, write_atomically
 from .options import ReadOptions
-from .places import lasting_name
+from .places import STANDARD_INPUT, lasting_name
 
 FORMAT_VERSION = 1
 
@@ -19,14 +20,28 @@ def _path(data: str) -> Path:
 
 def remember(data: str, options: ReadOptions) -> None:
     """Bad lines are asked about each time."""
+    kept = asdict(replace(options, skip_bad=False))
+    del kept["my_labels"]
     _path(data).parent.mkdir(parents=True, exist_ok=True)
-    content = {"version": FORMAT_VERSION, "options": asdict(replace(options, skip_bad=False))}
-    write_atomically(_path(data), json.dumps(content).encode())
+    write_atomically(_path(data), json.dumps({"version": FORMAT_VERSION, "options": kept}).encode())
 
 
 def recall(data: str) -> ReadOptions | None:
+    """Damaged settings count as none, so the window asks again."""
     try:
         content = json.loads(_path(data).read_bytes())
-        return ReadOptions(**content["options"]) if content["version"] == FORMAT_VERSION else None
-    except (OSError, ValueError, KeyError, TypeError):
+        options = ReadOptions(**content["options"])
+    except (OSError, ValueError, KeyError, TypeError, RecursionError):
         return None
+    well_formed = all(isinstance(getattr(options, one.name), one.type) for one in fields(options))  # type: ignore[arg-type]
+    return options if well_formed and content.get("version") == FORMAT_VERSION else None
+
+
+def as_the_window_read(data: PathLike, options: ReadOptions) -> ReadOptions:
+    """A user's labels belong to the text and the scale that the window found, unless other options are given."""
+    if not options.my_labels:
+        return options
+    if data == STANDARD_INPUT:
+        raise InputError("--my-labels needs the name of the file that you labelled, not standard input")
+    given = {name: value for name, value in asdict(options).items() if value != getattr(ReadOptions, name)}
+    return replace(recall(str(data)) or ReadOptions(), **given)

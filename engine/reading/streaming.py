@@ -23,6 +23,7 @@ from .importing import Imported, import_survey
 from .options import ReadOptions
 from .places import STANDARD_INPUT, check_kind, is_collection, locate, source_name
 from .records import Record, cut_records, parse_records
+from .remembered import as_the_window_read
 from .survey import Survey, survey, survey_parts
 
 _LINES_AT_ONCE = 2000
@@ -39,7 +40,10 @@ def stream(
 ) -> Iterator[Imported]:
     """Anything but plain text is read whole first, so that every bad line is listed."""
     source = source_name(data)
-    if data != STANDARD_INPUT and is_collection(data):
+    options = as_the_window_read(data, options)
+    if options.my_labels and whole_lines:
+        raise InputError("your labels are for single sentences, so --my-labels cannot go with --whole-lines")
+    if options.my_labels or (data != STANDARD_INPUT and is_collection(data)):
         yield from _batches(survey(data, options, progress), split, parser, progress)
         return
     check_kind(data)
@@ -93,5 +97,6 @@ def _batches(found: Survey, split: str | None, parser: Parser | None, progress: 
     if split and trees.splits:
         trees, places = trees.split(split), trees.splits[split]
     for some in np.split(np.arange(len(trees)), cuts_of(trees.starts, _NODES_AT_ONCE)[1:-1]):
-        records = [whole.records[place] for place in places[some].tolist()] if whole.records else []
+        # Sentences that the user added come last, and have no record.
+        records = [whole.records[place] for place in places[some].tolist() if place < len(whole.records)]
         yield Imported(trees.take(some), records, whole.columns)

@@ -6,11 +6,10 @@ from functools import reduce
 
 from ..editing.edits import join
 from ..errors import InputError, Problem
-from ..treebank.bracketed import parse_trees
-from ..treebank.scales import MAX_CLASSES
-from ..treebank.trees import Tree, Treebank
+from ..treebank.bracketed import parse_on_any_scale, parse_trees
+from ..treebank.trees import Tree, Treebank, scales_of
 from .parser import Parser, bundled_parser, check_length
-from .tokens import tokenise
+from .tokens import check_text, listed_texts, tokenise
 
 MOST_CHARACTERS = 20_000  # in a line, or in a text that becomes one tree
 
@@ -32,6 +31,7 @@ def is_one_tree(text: str) -> bool:
 
 def parse_text(text: str, parser: Parser | None = None) -> list[Tree]:
     """A tree for each sentence."""
+    check_text(text)
     if is_one_tree(text):
         return list(parse_trees(text))
     return (parser or bundled_parser()).parse([tokens for line in text.splitlines() for tokens in _sentences(line)])
@@ -49,15 +49,19 @@ def parse_as_one(texts: Sequence[str], parser: Parser | None = None) -> list[Tre
 
 
 def as_treebank(sentences: Sentences, classes: int) -> Treebank:
+    """For a model with so many `classes`. Of trees on several scales, only those on the model's keep their labels."""
     if isinstance(sentences, Treebank):
         return sentences
-    items = [sentences] if isinstance(sentences, str | Tree) else list(sentences)
+    items: list[str | Tree] = listed_texts(sentences, str | Tree)
     parsed = iter(parse_as_one([item for item in items if isinstance(item, str)]))
-    return Treebank.of([next(parsed) if isinstance(item, str) else item for item in items], classes)
+    trees = [next(parsed) if isinstance(item, str) else item for item in items]
+    if len(scales_of(trees)) > 1:
+        trees = [tree if tree.classes == classes else tree.unlabelled() for tree in trees]
+    return Treebank.of(trees, classes)
 
 
 def pieces_of(text: str, allow_empty: bool = False) -> Pieces:
-    pieces: Pieces = list(parse_trees(text, classes=MAX_CLASSES)) if is_one_tree(text) else _sentences(text)
+    pieces: Pieces = parse_on_any_scale(text) if is_one_tree(text) else _sentences(text)
     if not (pieces or allow_empty):
         raise InputError("there are no words in it")
     return pieces

@@ -11,21 +11,24 @@ from ..model_files import load_model, save_model
 from ..models.model import for_sentiment
 from ..models.network import Network
 from ..models.settings import TASKS
+from ..outputs import FileKind, check_output, check_replaceable
 from ..reading.exercises import EXERCISES
-from ..reading.importing import read_treebank
+from ..reading.importing import read_treebank, with_my_labels
 from ..sequences.examples import Examples
 from ..sequences.model import SequenceModel
 from ..sequences.ngram import NgramModel
 from ..sequences.reading import read_examples
-from ..storage import PathLike, check_writable
-from ..treebank.trees import Tree, Treebank
+from ..storage import PathLike
+from ..treebank.scales import USUAL_CLASSES
+from ..treebank.trees import Tree, Treebank, labelled_for
 from ..vectors.pretrained import Sources
-from .checkpoints import SUFFIX, identity, resumed_plan, resumed_sequence_plan, summarise
+from .checkpoints import SUFFIX, check_same_run, resumed_plan, resumed_sequence_plan, summarise
 from .course import Course
 from .plan import make_plan
 from .run import Snapshot, TrainingRun
 from .sequence_plan import SequencePlan, make_sequence_plan
 from .spelling import add_spelling
+from .trainer import DivergedError
 
 _log = logging.getLogger("sentree")
 _REPORT_SECONDS = 0.1
@@ -46,6 +49,8 @@ def train(
     spelling: bool = False,
     compact: bool = False,
     resume: bool = False,
+    restart: bool = False,
+    my_labels: bool = False,
     device: str = "auto",
     progress: Callable[[Course, Snapshot], None] | None = None,
     **settings: Any,
@@ -53,17 +58,18 @@ def train(
     """Trains on `data`'s train split, or all of it, and returns the model that did best on dev.
 
     `settings` are fields of `Settings`. With `out`, the model is saved there, and until then a checkpoint beside
-    it, from which the same call goes on after an interruption. `resume` goes on with the checkpoint's own settings.
+    it, from which the same call goes on after an interruption. `resume` goes on with the checkpoint's own settings,
+    and `restart` discards it.
     """
     checkpoint = Path(f"{out}{SUFFIX}") if out else None
-    resumed = checkpoint if resume and checkpoint and checkpoint.exists() else None
+    resumed = checkpoint_to_resume(out, restart) if resume else None
     first = start if start is None or isinstance(start, Network) else load_model(start)
     if out:
-        check_writable(out)
+        check_output(out, FileKind.MODEL, [start] if isinstance(start, str | os.PathLike) else [])
     task, level = task_of(data, first, resumed, settings.get("task"), settings.get("level"))
     plan: Course
     if task == "sentiment":
-        trees = _trees(data)
+        trees = _trees(data, start_classes=first.classes if first else None, my_labels=my_labels)
         dev_trees, more = (None if given is None else _trees(given, trees.classes) for given in (dev, extra))
         if resumed:
             plan = resumed_plan(resumed, trees, dev_trees, more)
@@ -80,7 +86,7 @@ def train(
     elif extra is not None or mapping or spelling:
         raise InputError("extra trees, a mapping and a spelling model are for sentiment alone")
     else:
-        examples = _examples(data, task, level)
+        examples = _examples(data, task, level, my_labels)
         dev_examples = None if dev is None else _examples(dev, task, examples.level)
         if resumed:
             plan = resumed_sequence_plan(resumed, examples, dev_examples)
@@ -90,13 +96,35 @@ def train(
     for name, value in settings.items() if resumed else ():
         if value not in (None, getattr(plan.settings, name)):
             raise InputError(f"{checkpoint}: this run has {name} {getattr(plan.settings, name)}, not {value}")
-    model = _carry_out(plan, checkpoint, bool(resumed), device, progress)
+    if checkpoint and restart:
+        check_replaceable(checkpoint, FileKind.CHECKPOINT)
+        checkpoint.unlink(missing_ok=True)
+    try:
+        model = _carry_out(plan, checkpoint, bool(resumed), device, progress)
+    except DivergedError:
+        if checkpoint:
+            checkpoint.unlink(missing_ok=True)  # it could only diverge again, and would stand in the next run's way
+        raise
     if spelling:
         model = add_spelling(for_sentiment(model), device=device)
     if out and checkpoint:
         save_model(model, out, compact=compact)
         checkpoint.unlink(missing_ok=True)
     return model
+
+
+def checkpoint_to_resume(out: PathLike | None, restart: bool) -> Path:
+    """Training afresh instead would replace a finished model with one of the default settings."""
+    if restart:
+        raise InputError("give --resume or --restart, not both")
+    if out is None:
+        raise InputError("there is nothing to resume without `out`, beside which the checkpoint lies")
+    checkpoint = Path(f"{out}{SUFFIX}")
+    if not checkpoint.exists():
+        raise InputError(
+            f"there is nothing to resume: {checkpoint} does not exist. To train afresh, leave out --resume"
+        )
+    return checkpoint
 
 
 def task_of(
@@ -119,17 +147,22 @@ def task_of(
     return task or ("seq2seq" if isinstance(data, str) and data in EXERCISES else "sentiment"), level
 
 
-def _trees(data: Given, classes: int | None = None) -> Treebank:
+def _trees(
+    data: Given, classes: int | None = None, start_classes: int | None = None, my_labels: bool = False
+) -> Treebank:
     if isinstance(data, Examples):
         raise InputError(f"these examples are for {TASKS[data.task]}, not for sentiment")
     if isinstance(data, Iterable) and not isinstance(data, str):
-        return Treebank.of(data, classes or 5)
-    return read_treebank(data, classes=classes)
+        trees = Treebank.of(data, classes) if classes else labelled_for(start_classes or USUAL_CLASSES, data)
+        return with_my_labels(trees) if my_labels else trees
+    return read_treebank(data, classes=classes, my_labels=my_labels)
 
 
-def _examples(data: Given, task: str, level: str | None) -> Examples:
+def _examples(data: Given, task: str, level: str | None, my_labels: bool = False) -> Examples:
     if not isinstance(data, Examples):
-        return read_examples(data if isinstance(data, str | os.PathLike) else Treebank.of(data), task, level)
+        return read_examples(
+            data if isinstance(data, str | os.PathLike) else Treebank.of(data), task, level, my_labels=my_labels
+        )
     if (data.task, data.level) != (task, level):
         raise InputError(f"these examples were read for {data.task} by {data.level}, not for {task} by {level}")
     return data
@@ -144,19 +177,14 @@ def _carry_out(
 ) -> Network:
     for note in plan.notes:
         _log.warning(note)
+    if checkpoint and checkpoint.exists() and not resume:
+        check_same_run(checkpoint, plan)
+        resume = True
     if isinstance(plan, SequencePlan) and isinstance(plan.start, NgramModel):
         return plan.start.counted_on(plan.train, plan.dev)
-    resume = resume or bool(checkpoint and checkpoint.exists() and _continues(checkpoint, plan))
     if resume and checkpoint:
         _log.warning("Resuming from %s, at step %d of %d.", checkpoint, summarise(checkpoint).step, plan.steps)
     return _follow(TrainingRun(plan, device=device, checkpoint=checkpoint, resume=resume), progress)
-
-
-def _continues(checkpoint: Path, plan: Course) -> bool:
-    if summarise(checkpoint).identity == identity(plan):
-        return True
-    _log.warning("%s is from a run with other trees or settings; starting afresh.", checkpoint)
-    return False
 
 
 def _follow(run: TrainingRun, progress: Callable[[Course, Snapshot], None] | None) -> Network:

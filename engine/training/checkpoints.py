@@ -15,6 +15,7 @@ from ..model_files import describe_model, rebuild_model, spelling_tensors
 from ..models.architectures import settings_for
 from ..models.model import for_sentiment
 from ..models.network import Network
+from ..models.settings import Settings
 from ..reading.places import lasting_name
 from ..sequences.examples import Examples
 from ..sequences.model import SequenceModel
@@ -41,8 +42,15 @@ class Summary:
     step: int
     steps: int
     identity: str
-    task: str
-    level: str
+    settings: Settings
+
+    @property
+    def task(self) -> str:
+        return self.settings.task
+
+    @property
+    def level(self) -> str:
+        return self.settings.level
 
 
 def identity(plan: Course) -> str:
@@ -55,9 +63,34 @@ def identity(plan: Course) -> str:
 
 def summarise(path: PathLike) -> Summary:
     with opened(path, "checkpoint", with_tensors=False) as (description, _):
-        run, settings = description["run"], settings_for(**description["settings"])
-        progress = (run["step"], run["steps"], run["identity"])
-        return Summary(Path(path), run["source"], description["classes"], *progress, settings.task, settings.level)
+        run = description["run"]
+        return Summary(
+            path=Path(path),
+            source=str(run["source"]),
+            classes=int(description["classes"]),
+            step=int(run["step"]),
+            steps=int(run["steps"]),
+            identity=str(run["identity"]),
+            settings=settings_for(**description["settings"]),
+        )
+
+
+def check_same_run(path: Path, plan: Course) -> None:
+    """A slip in one option must not cost the hours that a checkpoint may hold."""
+    try:
+        stopped = summarise(path)
+    except InputError as error:
+        raise InputError(f"{error}. To train afresh, delete it") from error
+    if stopped.identity == identity(plan):
+        return
+    theirs = asdict(stopped.settings)
+    ours = asdict(plan.settings)
+    changed = [f"{name} {theirs[name]}, not {ours[name]}" for name in ours if theirs[name] != ours[name]]
+    difference = "; ".join(changed[:4]) or "other data, or another starting model"
+    raise InputError(
+        f"{path} holds a run that stopped at step {stopped.step:,} of {stopped.steps:,}, and had {difference}. "
+        "Give --resume in place of the settings to go on with it, --restart to discard it, or another --out"
+    )
 
 
 def save_checkpoint(trainer: Trainer, run_identity: str, path: PathLike) -> None:

@@ -85,7 +85,7 @@ def _with_first_weights(model: SequenceModel, train: Examples) -> SequenceModel:
         weights |= {name: _SEQ2SEQ_TABLE_SCALE * one for name, one in weights.items() if family(name) == WORD_TABLE}
         # The encoder's gates begin by keeping memories for anything up to a whole source (Tallec and Ollivier, 2018).
         for lane in {name[3:] for name in weights if name.startswith(("b_f", "b_z")) and not name.endswith("d")}:
-            spans = np.log(rng.uniform(1, max(2, train.inputs.lengths.max()), settings.dim))
+            spans = np.log(rng.uniform(1, max(2, int(train.inputs.lengths.max())), settings.dim))
             weights |= {name: sign * spans for gate, sign in _GATES.items() if (name := f"b_{gate}{lane}") in weights}
     return replace(
         model, weights={name: one.astype(np.float32) for name, one in weights.items()} | empty_slots(model.program)

@@ -64,4 +64,4 @@ def _stretch(model: Model, vectors: Floats) -> Floats:
     slopes = sentiment_gradients(model, word("any"), vectors[:_WORDS_SAMPLED, None])[:, 0].astype(np.float64)
     spreads, axes = np.linalg.eigh(slopes.T @ slopes)
     lengths = np.sqrt(1 + _EMPHASIS * len(spreads) * np.maximum(spreads, 0) / (spreads.sum() or 1))
-    return ((axes * lengths) @ axes.T).astype(np.float32)  # type: ignore[no-any-return]
+    return ((axes * lengths) @ axes.T).astype(np.float32)

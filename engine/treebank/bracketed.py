@@ -10,9 +10,9 @@ from ...kernels.graph import Ints
 from ..errors import InputError, Problem
 from ..progress import Progress, part_of, unheard
 from .brackets import BracketReader
-from .scales import check_classes, infer_classes, out_of_range
+from .scales import MAX_CLASSES, check_classes, infer_classes, out_of_range
 from .splits import splits_of
-from .trees import Treebank
+from .trees import Tree, Treebank
 from .writing import unescape
 
 
@@ -36,7 +36,12 @@ def parse_trees(text: str, *, classes: int | None = None, source: str = "the tex
     found = read_brackets([Part(source, text)], source, classes)
     if found.problems:
         raise InputError(problems=found.problems)
-    return found.trees
+    return replace(found.trees, scale_is_guessed=classes is None and len(found.trees) == 1)
+
+
+def parse_on_any_scale(text: str, source: str = "the text") -> list[Tree]:
+    """For trees whose scale is told elsewhere, or nowhere."""
+    return list(replace(parse_trees(text, classes=MAX_CLASSES, source=source), scale_is_guessed=True))
 
 
 def read_brackets(parts: Sequence[Part], source: str, classes: int | None, progress: Progress = unheard) -> Bracketed:

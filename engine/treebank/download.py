@@ -1,7 +1,11 @@
 """Fetches the Stanford Sentiment Treebank, which states no licence and so is not shipped."""
 
+__lazy_modules__ = ["pooch"]
+
 import os
 from pathlib import Path
+
+import pooch
 
 from ..errors import InputError
 from ..progress import Progress, unheard
@@ -37,8 +41,6 @@ class _Meter:
 
 def download_treebank(url: str | None = None, progress: Progress = unheard) -> Path:
     """Returns the zip, fetching it unless a sound copy is here. An exception from `progress` cancels."""
-    import pooch  # slow to import, and rarely needed
-
     url, path = url or os.environ.get("SENTREE_SST_URL") or URL, treebank_path()
     pooch.get_logger().setLevel("WARNING")
     downloader = pooch.HTTPDownloader(progressbar=_Meter(progress), chunk_size=2**14, timeout=_TIMEOUT_SECONDS)

@@ -8,6 +8,7 @@ from ...kernels.graph import Ints
 from ..errors import InputError
 
 MAX_CLASSES = 1000
+USUAL_CLASSES = 5
 
 _NAMES = {
     2: ("negative", "positive"),
@@ -45,9 +46,10 @@ def class_sides(classes: int) -> Ints:
     return np.sign(2 * np.arange(classes) - (classes - 1)).astype(np.int32)
 
 
-def check_classes(classes: int | None) -> None:
+def check_classes(classes: int | None) -> int | None:
     if classes is not None and not 2 <= classes <= MAX_CLASSES:
         raise InputError(f"classes must be from 2 to {MAX_CLASSES}, not {classes}")
+    return classes
 
 
 def out_of_range(label: int, classes: int) -> str:
@@ -63,4 +65,4 @@ def infer_classes(labels: Ints) -> int:
         return 3
     if counts[5:].sum() > counts[:5].sum() and np.count_nonzero(counts[5:]) >= 3:
         return len(counts)
-    return 5
+    return USUAL_CLASSES

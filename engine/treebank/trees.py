@@ -12,7 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ...kernels.graph import Ints, cuts_of, runs_of, starts_of
+from ..errors import InputError
 from ..progress import Progress, unheard
+from .scales import USUAL_CLASSES, infer_classes
 from .splits import Splits, members
 
 UNLABELLED = -1
@@ -57,6 +59,8 @@ class Tree(Phrases):
     tokens: tuple[str, ...]
     left: tuple[int, ...]  # each node's left child; NO_NODE for a word
     labels: tuple[int, ...]
+    # The scale of its labels, if that is known: label 1 is positive among two classes, and negative among five.
+    classes: int | None = field(default=None, compare=False)
 
     @classmethod
     def from_spans(cls, tokens: Sequence[str], spans: Iterable[tuple[int, int]]) -> "Tree":
@@ -81,7 +85,11 @@ class Tree(Phrases):
     def _repr_svg_(self) -> str:
         from ..pictures.notebook import tree_svg  # which imports this module
 
-        return tree_svg(self, self.labels, max(5, max(self.labels) + 1))
+        return tree_svg(self, self.labels, self.classes or max(5, max(self.labels) + 1))
+
+    @property
+    def has_labels(self) -> bool:
+        return max(self.labels) != UNLABELLED
 
     def children(self, node: int) -> tuple[int, ...]:
         return () if self.left[node] == NO_NODE else (self.left[node], node - 1)
@@ -147,24 +155,28 @@ class Treebank(Sequence[Tree]):
     classes: int = 5
     source: str = "the trees"
     splits: Splits = field(default_factory=dict)
+    written: Sequence[str] = ()  # each tree's text as its file has it; empty if the file has brackets
+    scale_is_guessed: bool = False  # from too few labels for a tree that is taken out to rely on it
 
     @classmethod
-    def of(cls, trees: "Tree | Iterable[Tree]", classes: int = 5) -> "Treebank":
+    def of(cls, trees: "Tree | Iterable[Tree]", classes: int | None = None) -> "Treebank":
+        """On the trees' own scale. For trees that have none it is `classes`, or else is judged from their labels."""
         if isinstance(trees, Treebank):
             return trees
         listed = [trees] if isinstance(trees, Tree) else list(trees)
         lexicon: dict[str, int] = {}
         left = np.array([child for tree in listed for child in tree.left], np.int32)
+        labels = np.array([label for tree in listed for label in tree.labels], np.int32)
         words = np.full(len(left), -1, np.int32)
         words[left == NO_NODE] = [lexicon.setdefault(token, len(lexicon)) for tree in listed for token in tree.tokens]
         return cls(
             starts=np.cumsum([0] + [len(tree) for tree in listed], dtype=np.int32),
             left=left,
             heights=np.array([height for tree in listed for height in tree.heights], np.int32),
-            labels=np.array([label for tree in listed for label in tree.labels], np.int32),
+            labels=labels,
             words=words,
             lexicon=tuple(lexicon),
-            classes=classes,
+            classes=shared_scale(listed) or classes or infer_classes(labels),
         )
 
     def __len__(self) -> int:
@@ -183,7 +195,12 @@ class Treebank(Sequence[Tree]):
             return self.take(np.arange(len(self))[index])
         nodes = self.nodes_of(index)
         tokens = tuple(self.lexicon[word] for word in self.words[nodes].tolist() if word >= 0)
-        return Tree(tokens, tuple(self.left[nodes].tolist()), tuple(self.labels[nodes].tolist()))
+        classes = None if self.scale_is_guessed else self.classes
+        return Tree(tokens, tuple(self.left[nodes].tolist()), tuple(self.labels[nodes].tolist()), classes)
+
+    @property
+    def has_labels(self) -> bool:
+        return bool(self.labels.max(initial=UNLABELLED) != UNLABELLED)
 
     def nodes_of(self, index: int) -> slice:
         index = range(len(self))[index]
@@ -227,7 +244,8 @@ class Treebank(Sequence[Tree]):
 
     def take(self, indices: ArrayLike) -> "Treebank":
         chosen = np.asarray(indices, np.intp)
-        return self._cut(self.starts[chosen], self.starts[chosen + 1] - self.starts[chosen])
+        cut = self._cut(self.starts[chosen], self.starts[chosen + 1] - self.starts[chosen])
+        return replace(cut, written=[self.written[index] for index in chosen.tolist()]) if self.written else cut
 
     def subtrees(self, nodes: ArrayLike) -> "Treebank":
         """These nodes, each as a tree of its own."""
@@ -241,7 +259,9 @@ class Treebank(Sequence[Tree]):
     def _cut(self, firsts: Ints, sizes: Ints) -> "Treebank":
         starts, nodes = starts_of(sizes), runs_of(firsts, sizes)
         left, heights, labels, words = (array[nodes] for array in (self.left, self.heights, self.labels, self.words))
-        return replace(self, starts=starts, left=left, heights=heights, labels=labels, words=words, splits={})
+        return replace(
+            self, starts=starts, left=left, heights=heights, labels=labels, words=words, splits={}, written=()
+        )
 
     def split(self, name: str) -> "Treebank":
         return self.take(members(self.splits, name, self.source))
@@ -250,6 +270,8 @@ class Treebank(Sequence[Tree]):
         return next((name for name, trees in self.splits.items() if index in trees), "")
 
     def followed_by(self, more: "Treebank") -> "Treebank":
+        if more.has_labels and more.classes != self.classes:
+            raise InputError(f"{more.source} has {more.classes} classes, but {self.source} has {self.classes}")
         words = np.where(more.words >= 0, more.words + len(self.lexicon), -1)
         return replace(
             self,
@@ -260,6 +282,7 @@ class Treebank(Sequence[Tree]):
             words=np.concatenate([self.words, words]),
             lexicon=(*self.lexicon, *more.lexicon),
             splits={},
+            written=[*self.texts_as_written(), *more.texts_as_written()] if self.written or more.written else (),
         )
 
     def replacing(self, trees: Mapping[int, Tree]) -> "Treebank":
@@ -283,6 +306,9 @@ class Treebank(Sequence[Tree]):
         tokens = np.array(self.lexicon, object)[self.words[self.words >= 0]].tolist()
         return [" ".join(tokens[start:end]) for start, end in pairwise(self.word_starts().tolist())]
 
+    def texts_as_written(self) -> Sequence[str]:
+        return self.written or self.texts()
+
     def words_used(self) -> tuple[Ints, Ints]:
         """The places in `lexicon` that these trees use, and how often: a slice shares its parent's lexicon."""
         counts = np.bincount(self.words + 1, minlength=1)[1:]
@@ -297,3 +323,34 @@ class Treebank(Sequence[Tree]):
             digest.update(array.astype("<i4").tobytes())
         digest.update("\n".join(self.texts()).encode())
         return digest.hexdigest()
+
+
+def scales_of(trees: Iterable[Tree]) -> list[int]:
+    """A tree with no labels fits any scale."""
+    return sorted({tree.classes for tree in trees if tree.classes and tree.has_labels})
+
+
+def shared_scale(trees: Iterable[Tree]) -> int | None:
+    scales = scales_of(trees)
+    if len(scales) > 1:
+        raise InputError(f"these trees are labelled on different scales, of {' and '.join(map(str, scales))} classes")
+    return scales[0] if scales else None
+
+
+def check_scale(trees: Treebank, classes: int) -> None:
+    """Refuses labels that a model with so many `classes` would misread."""
+    found = max(trees.classes, int(trees.labels.max(initial=0)) + 1)
+    if trees.has_labels and found != classes:
+        raise InputError(
+            f"{trees.source}: its labels are on a scale of {found} classes, but the model has {classes}; "
+            "to compare them by polarity give --map polarity, or if that scale is misjudged, --classes"
+        )
+
+
+def labelled_for(classes: int, trees: Iterable[Tree]) -> Treebank:
+    """Trees that tell no scale get a model's `classes`, unless their labels clearly follow another."""
+    if isinstance(trees, Treebank):
+        return trees
+    listed = [trees] if isinstance(trees, Tree) else list(trees)
+    judged = Treebank.of(listed)
+    return Treebank.of(listed, classes) if judged.classes == USUAL_CLASSES else judged

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from ..outputs import FileKind, text_output
 from ..progress import Progress, unheard
-from ..storage import PathLike, write_atomically
+from ..storage import PathLike
 from .trees import Tree, Treebank
 
 _NODES_AT_ONCE = 50_000
@@ -46,9 +47,11 @@ def format_tree(tree: Tree) -> str:
 
 def write_treebank(trees: Iterable[Tree], path: PathLike, progress: Progress = unheard) -> None:
     batches = Treebank.of(trees).batches(_NODES_AT_ONCE, progress)
-    write_atomically(path, "".join(map(format_trees, batches)).encode())
+    with text_output(path, FileKind.TREES) as text:
+        text.writelines(map(format_trees, batches))
 
 
 def _spelled(numbers: NDArray[np.integer], spell: Callable[[int], str]) -> NDArray[np.object_]:
     distinct, places = np.unique(numbers, return_inverse=True)
-    return np.array([spell(number) for number in distinct.tolist()], object)[places]
+    spellings: NDArray[np.object_] = np.array([spell(number) for number in distinct.tolist()], object)
+    return spellings[places]

@@ -2,13 +2,19 @@
 
 import math
 import weakref
+from unittest import mock
 
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
 
 from sentree.app.state.focus import Draft
 from sentree.app.window import dialogs
+from sentree.app.window.unplaced_dialog import UnplacedDialog
 from sentree.engine import parse_trees, read_treebank
+from sentree.engine.labelling.store import LabelStore
+from sentree.engine.reading.options import ReadOptions
+from sentree.engine.reading.remembered import remember
 from sentree.engine.training.claims import interrupted_runs
 
 
@@ -91,3 +97,75 @@ def test_an_ended_run_frees_its_timeline_without_a_full_collection(window, qtbot
     run = weakref.ref(session.training.run)
     window.files.close_model()
     qtbot.waitUntil(lambda: run() is None, timeout=400)
+
+
+@pytest.mark.parametrize("fault", [TypeError("a slip"), MemoryError()])
+def test_a_label_that_fails_to_save_for_any_reason_is_offered_as_a_file(
+    window, answers, save_as, tmp_path, monkeypatch, fault
+):
+    monkeypatch.setattr(LabelStore, "changing", mock.Mock(side_effect=fault))
+    window.session.labelling.label(0)
+    assert "NOT SAVED" in window.label_bar.count.text()
+    answers.reply = dialogs.Button.Save
+    save_as(tmp_path / "rescued.txt")
+    assert window.close()
+    assert [tree.labels[-1] for tree in read_treebank(tmp_path / "rescued.txt")] == [0]
+
+
+@pytest.mark.parametrize(
+    "junk", [b"\xff\x00 junk" * 200, b"[" * 100_000, b'{"version": 1, "options": {"encoding": 5}}']
+)
+def test_the_window_opens_whatever_is_in_its_stores(launch, home, junk, monkeypatch):
+    errors = []
+    monkeypatch.setattr(dialogs, "show_error", lambda _, error: errors.append(error))
+    remember("sample", ReadOptions())
+    (home / "runs").mkdir()
+    for path in (
+        *(home / "imports").iterdir(),
+        *(home / name for name in ("labels.sqlite", "window.ini", "runs/a.checkpoint")),
+    ):
+        path.write_bytes(junk)
+    session = launch().session
+    assert (len(session.sentences.rows), errors) == (300, [])
+    assert "stored labels could not be read" in session.sentences.corpus.trouble
+    assert (home / "labels.sqlite").read_bytes() == junk
+
+
+def test_a_model_that_fails_to_save_keeps_the_window_open(window, answers, save_as, tmp_path, monkeypatch):
+    errors = []
+    monkeypatch.setattr(dialogs, "show_error", lambda _, error: errors.append(error))
+    monkeypatch.setattr("sentree.engine.tensor_files.save", mock.Mock(side_effect=RuntimeError("a slip")))
+    window.session.shelf.current.unsaved = True
+    answers.reply = dialogs.Button.Save
+    save_as(tmp_path / "m.safetensors")
+    assert (window.close(), window.session.shelf.current.unsaved, len(errors)) == (False, True, 1)
+
+
+def test_an_export_does_not_replace_the_open_file(launch, save_as, tmp_path, monkeypatch):
+    errors = []
+    monkeypatch.setattr(dialogs, "show_error", lambda _, error: errors.append(str(error)))
+    (tmp_path / "trees.txt").write_text("(3 good)\n(1 bad)")
+    window = launch(tmp_path / "trees.txt")
+    window.session.labelling.label(4)
+    save_as(tmp_path / "trees.txt")
+    window.files.export_trees(only_labelled=True)
+    window.session.chores.finish("Writing")
+    assert ("is an input" in errors[0], (tmp_path / "trees.txt").read_text()) == (True, "(3 good)\n(1 bad)")
+
+
+def test_labels_that_cannot_be_placed_are_shown_exported_and_carried_over(launch, qtbot, save_as, tmp_path):
+    path = tmp_path / "trees.txt"
+    path.write_text("(-1 good)\n(-1 bad)\n(-1 fine)")
+    window = launch(path)
+    window.session.labelling.label(4)
+    path.write_text("(-1 good)\n(0 bad)\n(1 fine)")
+    window.session.open(str(path))
+    qtbot.waitUntil(lambda: window.session.labelling.classes == 2)
+    assert "1 sentence could not be placed" in window.session.notices.current.text
+    window.session.notices.current.act()
+    dialog = window.findChild(UnplacedDialog)
+    save_as(tmp_path / "unplaced.csv")
+    dialog.export.click()
+    assert "good,very positive,5" in (tmp_path / "unplaced.csv").read_text(encoding="utf-8")
+    dialog.by_polarity.click()
+    assert [tree.labels[-1] for tree in read_treebank(path, my_labels=True)] == [1, 0, 1]

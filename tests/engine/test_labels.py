@@ -16,7 +16,7 @@ LINES = ["(-1 (-1 a) (-1 (-1 b) (-1 c)))", "(2 same)", "(2 same)"]
 def open_book(tmp_path):
     def open_book(lines=LINES, name="trees.txt", **options):
         (tmp_path / name).write_text("\n".join(lines))
-        book = LabelBook(read_treebank(tmp_path / name, **options))
+        book = LabelBook(read_treebank(tmp_path / name, **options), str(tmp_path / name))
         book.load()
         return book
 
@@ -36,7 +36,7 @@ def test_labels_follow_their_sentences_through_changes_to_the_file(open_book):
     assert list(open_book().trees) == list(open_book(name="copy.txt").trees) == expected
     assert open_book(classes=7).mine == open_book(["(2 other)"], "other.txt").mine == {}
     assert list(open_book(["(1 new)", *LINES[1:], LINES[0]]).trees)[1:] == [*expected[1:], expected[0]]
-    assert (open_book(LINES[1:]).absent, list(open_book().trees)) == (1, expected)
+    assert (len(open_book(LINES[1:]).unplaced), list(open_book().trees)) == (1, expected)
 
 
 def test_two_windows_keep_each_others_labels(open_book):
@@ -48,8 +48,8 @@ def test_two_windows_keep_each_others_labels(open_book):
 
 
 def test_a_label_that_could_not_be_saved_goes_with_the_next(open_book):
-    book = open_book()
     store_path().mkdir(parents=True)
+    book = open_book()
     with pytest.raises(OSError, match=r"labels\.sqlite"):
         label(book, 0, {(0, 3): 3})
     assert (book.saved, book.trees[0].labels[-1]) == (False, 3)
@@ -61,7 +61,7 @@ def test_a_label_that_could_not_be_saved_goes_with_the_next(open_book):
 def test_a_newer_store_is_left_alone(open_book):
     label(open_book(), 0, {(0, 3): 3})
     with closing(sqlite3.connect(store_path())) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
     with pytest.raises(InputError, match="newer Sentree"):
         open_book()
 

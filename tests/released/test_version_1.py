@@ -3,6 +3,8 @@
 import hashlib
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +18,7 @@ from sentree.engine import (
     load_variants,
     parse_text,
     parse_trees,
+    read_treebank,
     save_model,
     train,
 )
@@ -96,3 +99,36 @@ def test_import_settings(home, tmp_path):
     # Version 1 names the file for the data's path.
     shutil.copy(stored, home / "imports" / f"{hashlib.sha256(data.encode()).hexdigest()[:32]}.json")
     assert recall(data) == REVIEW_OPTIONS
+
+
+@pytest.fixture
+def version_1_store(home, tmp_path):
+    """With the labelled file where the store says it was."""
+    home.mkdir()
+    shutil.copyfile(STORED / "home" / "labels.sqlite", home / "labels.sqlite")
+    shutil.copyfile(STORED / "reviews.csv", tmp_path / "reviews.csv")
+    with closing(sqlite3.connect(home / "labels.sqlite")) as database, database:
+        database.execute("UPDATE sources SET source = ? WHERE source = 'reviews.csv'", (str(tmp_path / "reviews.csv"),))
+    return tmp_path / "reviews.csv"
+
+
+def labels_of(tree):
+    return {tree.phrase(node): label for node, label in enumerate(tree.labels) if label >= 0}
+
+
+@pytest.mark.parametrize("moved", [False, True])
+def test_labels(version_1_store, moved):
+    reviews = version_1_store.rename(version_1_store.with_name("moved.csv")) if moved else version_1_store
+    for _ in ("migrated", "opened again"):
+        trees = read_treebank(reviews, **{**vars(REVIEW_OPTIONS), "my_labels": True})
+        for place, brackets in ANSWERS["labels"]["reviews"].items():
+            assert labels_of(trees[int(place)]) == labels_of(parse_trees(brackets)[0])
+        assert (len(trees), labels_of(trees[2])) == (7, {})
+        assert format_tree(read_treebank("sample", my_labels=True)[7]) == ANSWERS["labels"]["sample"]["7"]
+
+
+def test_a_root_corrected_after_the_upgrade_is_not_overridden(version_1_store):
+    options = {**vars(REVIEW_OPTIONS), "my_labels": True}
+    read_treebank(version_1_store, **options)
+    version_1_store.write_bytes(version_1_store.read_bytes().replace(b"phone.;1", b"phone.;2"))
+    assert labels_of(read_treebank(version_1_store, **options)[0]) == {"like": 3, "I do n't like this phone .": 1}

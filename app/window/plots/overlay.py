@@ -23,7 +23,7 @@ class _Overlay(Plot):
         for series in figures:
             x, y = self.points(series)
             self._line(str(series.number), self.theme.series_colour(series.number), x, y)
-            right = max(right, float(np.ceil(np.max(x, initial=0))))
+            right = max(right, float(np.ceil(np.asarray(x, np.float64).max(initial=0))))
         self._frame(right, self.step)
 
 
