@@ -1,7 +1,5 @@
 """Where compiled kernels are kept, and compiling them ahead of use. Importing this does not import Numba."""
 
-import hashlib
-import os
 import platform
 import subprocess
 import sys
@@ -9,17 +7,15 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-from platformdirs import user_cache_path
+from ..cache import cache_root, key_of, stamps
 
 
 @cache
 def cache_folder() -> Path:
     """Numba notices edits to a cached function's own file only, so the folder's name covers all the sources."""
     here = Path(__file__).resolve().parent
-    sources = sorted([*here.glob("*.py"), *(here.parent / f"{name}.py" for name in ("executor", "layout", "program"))])
-    stamps = [(str(path), path.stat().st_mtime_ns, path.stat().st_size) for path in sources]
-    key = hashlib.sha256(repr((stamps, version("numba"), sys.version, platform.machine())).encode()).hexdigest()
-    return Path(os.environ.get("SENTREE_CACHE") or user_cache_path("sentree")) / "kernels" / key[:16]
+    sources = [*here.glob("*.py"), *(here.parent / f"{name}.py" for name in ("executor", "layout", "program"))]
+    return cache_root() / key_of(stamps(sources), version("numba"), sys.version, platform.machine())
 
 
 def compiled_marker() -> Path:

@@ -10,6 +10,7 @@ from numba.core.typing.templates import AbstractTemplate, infer_global, signatur
 from numba.extending import lower_builtin
 
 from .cache import cache_folder
+from .checked_cache import CheckedCache
 
 type Pointer = Any  # indexed like a C pointer; exists in compiled code only
 type Record = Any  # one element of a structured array
@@ -36,11 +37,13 @@ def inlined[Function: Callable[..., Any]](function: Function) -> Function:
 
 def entry[Function: Callable[..., Any]](function: Function) -> Function:
     """Callable from Python, without the GIL, and cached on disk with everything it calls."""
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     others, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
     try:
-        return cast(Function, numba.njit(nogil=True, cache=True, **_OPTIONS)(function))
+        compiled._cache = CheckedCache(function)  # where `cache=True` would put Numba's own
     finally:
         numba.config.CACHE_DIR = others
+    return cast(Function, compiled)
 
 
 def declare(function: Any, typer: Callable[..., tuple[Any, ...] | None]) -> None:
