@@ -11,6 +11,8 @@ from .jit import INDEX, Builder, Emitted, Pointer, call_external, instruction, k
 COUNTER_SPACING = 16  # counters lie two cache lines apart, since processors fetch lines in pairs
 _COUNTERS = types.CPointer(INDEX)
 _X86 = platform.machine().lower() in ("x86_64", "amd64")
+_ARM = platform.machine().lower() in ("aarch64", "arm64")
+_ARM_YIELD = 1  # its number among the hint instructions
 _SPINS_BEFORE_YIELDING = 200
 _word = ir.IntType(32)
 
@@ -41,6 +43,8 @@ def claim(builder: Builder, counters: Emitted, which: Emitted, turn: Emitted) ->
 def _pause(builder: Builder) -> None:
     if _X86:
         call_external(builder, "llvm.x86.sse2.pause", ir.VoidType())
+    elif _ARM:
+        call_external(builder, "llvm.aarch64.hint", ir.VoidType(), _word(_ARM_YIELD))
 
 
 @instruction(types.void)
