@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 
 from sentree.engine import evaluate, read_treebank, train
-from sentree.kernels.devices import choose_device, default_threads
+from sentree.kernels.devices import choose_device, default_threads, forget_verdict
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 SECONDS = 8 * 60
@@ -78,6 +78,7 @@ def main():
     args = parser.parse_args()
     if args.accuracy_here:
         return not compare_accuracy(args.data)
+    forget_verdict()
     deadline, device = time.monotonic() + SECONDS, choose_device()
     # The tests run even if the self-check failed, since they say more about why.
     print(device.note)

@@ -5,7 +5,7 @@ import subprocess
 import threading
 
 from ..kernels.cpu.cache import cache_folder, compiled_marker, start_compiler
-from ..kernels.devices import DEVICES, Device, choose_device, default_threads
+from ..kernels.devices import DEVICES, Device, choose_device, default_threads, forget_verdict
 
 __all__ = [
     "DEVICES",
@@ -14,6 +14,7 @@ __all__ = [
     "choose_device",
     "compile_aside",
     "default_threads",
+    "forget_verdict",
     "kernels_compiled",
     "load_kernels",
     "prepare",
@@ -33,7 +34,8 @@ def load_kernels() -> None:
 
 def prepare(device: str) -> None:
     """Explains the one long wait there is."""
-    if choose_device(device).backend == "cpu" and not kernels_compiled():
+    # The size of the work is not known yet, and `auto` needs the CPU's kernels in any case, to check a GPU against.
+    if choose_device(device, multiply_adds=0).backend == "cpu" and not kernels_compiled():
         logging.getLogger("sentree").warning(
             "Compiling for this processor. This happens once and takes about half a minute."
         )

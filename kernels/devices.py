@@ -1,36 +1,35 @@
 """Chooses a backend. Importing this loads none of them, so a window can appear before they are ready."""
 
-import json
-import os
-import subprocess
-import sys
-import threading
+import logging
+import math
 from collections.abc import Mapping
-from contextlib import suppress
-from functools import cache
-from importlib.util import find_spec
 from typing import NamedTuple
 
+from .cpu.cores import default_threads
+from .cuda.faults import first_fault
+from .errors import DeviceError
 from .executor import Bank, Executor
 from .graph import Floats
+from .probe.verdicts import forget_verdict, gpu_verdict
 from .program import Program
+from .work import LITTLE_WORK, Work
+
+__all__ = [
+    "DEVICES",
+    "MAX_THREADS",
+    "Device",
+    "DeviceError",
+    "choose_device",
+    "default_threads",
+    "forget_verdict",
+    "open_executor",
+    "open_loaded",
+]
 
 DEVICES = ("auto", "cpu", "cuda")
 MAX_THREADS = 256
-# A batch of a few dozen trees has too little work in it for more.
-_USEFUL_THREADS = 8
-# The first probe compiles both backends.
-PROBE_SECONDS = 180
-_probe_lock = threading.Lock()
-
-
-class DeviceError(RuntimeError):
-    """The device that was asked for cannot do the work."""
-
-
-def default_threads() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(cores, _USEFUL_THREADS)
+# One or two seconds of the CPU's time, against about one to start CUDA. It is an estimate: no GPU has been timed.
+GPU_MULTIPLY_ADDS = 4e11
 
 
 class Device(NamedTuple):
@@ -38,54 +37,61 @@ class Device(NamedTuple):
     note: str  # why `auto` chose the CPU, or which GPU it is
 
 
-def choose_device(device: str = "auto") -> Device:
-    """Where PyCUDA is installed, the first call that may want the GPU takes a few seconds to check it."""
+def choose_device(device: str = "auto", multiply_adds: float = math.inf) -> Device:
+    """The device for a job of that size. The first time that a machine's GPU is wanted, checking it takes seconds."""
     if device not in DEVICES:
         raise DeviceError(f"there is no device {device!r}; choose from {', '.join(DEVICES)}")
     if device == "cpu":
         return Device("cpu", "")
-    with _probe_lock:
-        chosen = probe()
-    if device == "cuda" and chosen.backend != "cuda":
-        raise DeviceError(f"cannot use CUDA: {chosen.note}")
-    return chosen
+    if device == "auto" and multiply_adds < GPU_MULTIPLY_ADDS:
+        return Device("cpu", "the work is too small to gain from a GPU")
+    if fault := first_fault():
+        reason = f"the GPU failed earlier, and cannot be used until Sentree is started again ({fault})"
+    else:
+        # Whoever asks for the GPU by name may just have mended it.
+        verdict = gpu_verdict(trust_refusal=device == "auto")
+        if verdict.usable:
+            return Device("cuda", verdict.note)
+        reason = verdict.note
+    if device == "cuda":
+        raise DeviceError(f"cannot use CUDA: {reason}")
+    return Device("cpu", reason)
 
 
-@cache
-def probe() -> Device:
-    if find_spec("pycuda") is None:
-        return Device("cpu", "PyCUDA is not installed")
-    # -P keeps the working folder, and whatever Python files it holds, off the import path.
-    command = [sys.executable, "-P", "-m", f"{__package__}.cuda.probe"]
-    try:
-        result = subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace", timeout=PROBE_SECONDS
-        )
-    except subprocess.TimeoutExpired:
-        return Device("cpu", f"the GPU did not answer within {PROBE_SECONDS} seconds")
-    except OSError as error:
-        return Device("cpu", f"the GPU could not be checked ({error})")
-    with suppress(IndexError, TypeError, ValueError):
-        if result.returncode == 0:
-            return Device(*json.loads(result.stdout.splitlines()[-1]))
-    last_words = result.stderr.strip().rpartition("\n")[2] or f"exit status {result.returncode}"
-    return Device("cpu", f"checking the GPU crashed ({last_words})")
-
-
-def open_executor(program: Program, device: str = "auto", threads: int | None = None) -> Executor:
-    if choose_device(device).backend == "cuda":
-        from .cuda.executor import CudaExecutor
-
-        return CudaExecutor(program)
+def open_executor(
+    program: Program, device: str = "auto", threads: int | None = None, *, work: Work = LITTLE_WORK
+) -> Executor:
+    if choose_device(device, work.multiply_adds(program)).backend == "cuda":
+        try:
+            return _open_gpu(program)
+        except DeviceError as error:
+            # The GPU may have passed its check days ago, and be full or gone by now.
+            forget_verdict()
+            if device == "cuda":
+                raise
+            logging.getLogger("sentree").warning("Using the CPU, since %s.", error)
     from .cpu.executor import CpuExecutor
 
     return CpuExecutor(program, threads or default_threads())
 
 
+def _open_gpu(program: Program) -> Executor:
+    try:
+        from .cuda.executor import CudaExecutor
+    except ImportError as error:
+        raise DeviceError(f"PyCUDA could not be loaded ({error})") from error
+    return CudaExecutor(program)
+
+
 def open_loaded(
-    program: Program, weights: Mapping[str, Floats], device: str = "auto", threads: int | None = None
+    program: Program,
+    weights: Mapping[str, Floats],
+    device: str = "auto",
+    threads: int | None = None,
+    *,
+    work: Work = LITTLE_WORK,
 ) -> Executor:
-    executor = open_executor(program, device, threads)
+    executor = open_executor(program, device, threads, work=work)
     try:
         executor.write(Bank.WEIGHTS, weights)
     except BaseException:

@@ -5,7 +5,7 @@ from argparse import Namespace
 from importlib.metadata import PackageNotFoundError, version
 
 from ...engine.model_files import bundled_models
-from ...engine.readiness import cache_folder, choose_device, default_threads, kernels_compiled
+from ...engine.readiness import cache_folder, choose_device, default_threads, forget_verdict, kernels_compiled
 from ...engine.storage import home_folder
 from ...engine.treebank.download import treebank_path
 from ..display import display_problem
@@ -21,6 +21,7 @@ def _version(package: str) -> str:
 
 
 def report(_options: Namespace) -> None:
+    forget_verdict()
     device = choose_device("auto")
     facts = {
         "Python": f"{platform.python_version()} on {platform.system()} {platform.machine()}",
@@ -32,7 +33,7 @@ def report(_options: Namespace) -> None:
         "Window": display_problem() or "Qt loads and a display is set",
         "CPU threads": default_threads(),
         "GPU": device.note,
-        "Default device": device.backend,
+        "Default device": "cuda for large jobs, otherwise cpu" if device.backend == "cuda" else "cpu",
     }
     for name, fact in facts.items():
         print(f"{name:<20}{fact}")

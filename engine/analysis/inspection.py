@@ -8,6 +8,7 @@ import numpy as np
 
 from ...kernels.executor import Executor, Trace
 from ...kernels.graph import Floats, Graph, Ints
+from ...kernels.work import Work
 from ..errors import InputError
 from ..models.architecture import Lesson
 from ..models.model import Model, for_sentiment
@@ -114,7 +115,7 @@ def answer(executor: Executor, model: Model, question: Question) -> Inspection:
 def inspect_each(model: Model, trees: Treebank, *, device: str = "auto") -> Iterator[Inspection]:
     """Inspects many trees in bounded memory, each with the loss of all its labelled nodes."""
     model = model.suited_to(trees)
-    with model.open(device, threads=1) as executor:
+    with model.open(device, threads=1, work=Work(model.rows_in(trees))) as executor:
         for some in trees.batches(_NODES_AT_ONCE):
             yield from _inspect(executor, model, some, _ALL_NODES)
 

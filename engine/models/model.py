@@ -7,6 +7,7 @@ import numpy as np
 
 from ...kernels.graph import Floats, Graph, Ints
 from ...kernels.program import Program
+from ...kernels.work import Work
 from ..errors import InputError
 from ..progress import Progress, unheard
 from ..text.sentences import Sentences, as_treebank
@@ -28,6 +29,9 @@ class Model(Network):
     @cached_property
     def program(self) -> Program:
         return self.architecture.program(self.settings, len(self.vocabulary), self.classes)
+
+    def rows_in(self, data: Treebank) -> int:
+        return len(data.labels)
 
     def predict(
         self, trees: Sentences, *, device: str = "auto", threads: int | None = None, progress: Progress = unheard
@@ -101,7 +105,8 @@ class Model(Network):
         progress: Progress = unheard,
     ) -> Floats:
         (model, rows), network, outputs = self._narrowed(trees), self.architecture, []
-        with model.open(device, threads, model.program.stages[-1].values[0] if vectors else None) as executor:
+        output = model.program.stages[-1].values[0] if vectors else None
+        with model.open(device, threads, output, work=Work(self.rows_in(trees))) as executor:
             for part in trees.batches(_NODES_AT_ONCE, progress) if len(trees) else [trees]:
                 given = (self.settings, part, rows.take(part.words))
                 graph, wanted = (

@@ -4,11 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from ...kernels.devices import open_loaded
 from ...kernels.executor import Executor
 from ...kernels.graph import Floats
 from ...kernels.program import Program, Value
+from ...kernels.work import LITTLE_WORK, Work
 from ..errors import InputError
 from .architecture import Architecture
 from .architectures import architecture_named
@@ -53,14 +55,22 @@ class Network(ABC):
     @abstractmethod
     def program(self) -> Program: ...
 
-    def open(self, device: str = "auto", threads: int | None = None, output: Value | None = None) -> Executor:
+    @abstractmethod
+    def rows_in(self, data: Any) -> int:
+        """The nodes or tokens in data of this model's kind, for a `Work`."""
+
+    def open(
+        self, device: str = "auto", threads: int | None = None, output: Value | None = None, *, work: Work = LITTLE_WORK
+    ) -> Executor:
         """An executor loaded with these weights, for the calling thread to use and close.
 
         `output` is a value of the classifier's stage to yield in place of the probabilities.
+        The device `auto` takes a GPU only if `work` is large.
         """
         if threads is not None:
             check_setting("threads", threads)
-        return open_loaded(self.program.yielding(output) if output else self.program, self.weights, device, threads)
+        program = self.program.yielding(output) if output else self.program
+        return open_loaded(program, self.weights, device, threads, work=work)
 
     def wrong_task(self, wanted: str) -> InputError:
         own = self.settings.task

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ...kernels.devices import open_loaded
 from ...kernels.graph import Floats, GraphBuilder, Ints, cuts_of
 from ...kernels.program import Cell, Ops, Program, Value
+from ...kernels.work import Work
 from ..errors import InputError
 from ..models.architecture import word_vector
 from ..models.chains import Lane, Reading, Spans, add_lanes
@@ -79,7 +80,7 @@ class EncoderDecoder(SequenceModel):
     ) -> list[list[tuple[str, float]]]:
         """For each text, up to `beam` outputs with their probabilities, likeliest first."""
         examples = self.examples_from(texts) if isinstance(texts, Examples) else self.typed(texts)
-        with self.inferring(device, threads) as infer:
+        with self.inferring(device, threads, Work(beam * self.rows_in(examples))) as infer:
             found = self.decode(examples.inputs, beam, infer)
         return [[(self.text_of(one.symbols), one.probability) for one in ranked] for ranked in found]
 
@@ -87,7 +88,9 @@ class EncoderDecoder(SequenceModel):
         """The state that the encoder's top layer hands to the decoder, a row for each text."""
         sources = (self.examples_from(texts) if isinstance(texts, Examples) else self.typed(texts)).inputs
         cuts, rows = cuts_of(sources.starts, MOST_ROWS_AT_ONCE).tolist(), [np.empty((0, self.settings.dim), np.float32)]
-        with open_loaded(Program.record(self._encoder_cells), self.weights, device) as executor:
+        with open_loaded(
+            Program.record(self._encoder_cells), self.weights, device, work=Work(len(sources.places))
+        ) as executor:
             for first, last in pairwise(cuts):
                 self._add_encoder(builder := GraphBuilder(), sources.take(np.arange(first, last)))
                 rows.append(executor.infer(builder.build()))

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...kernels.graph import Floats, Graph, Ints, cuts_of, starts_of
+from ...kernels.work import LITTLE_WORK, Work
 from ..errors import InputError
 from ..models.chains import Lane, Reading, RecurrentNetwork
 from ..models.network import Network
@@ -123,8 +124,11 @@ class SequenceModel(Network):
         """On the test split, if the data has splits and no other is named."""
         examples = self.examples_from(data)
         examples = examples.split(split or "test") if examples.splits else examples
-        with self.inferring(device, threads) as infer:
+        with self.inferring(device, threads, Work(self.rows_in(examples))) as infer:
             return self.score(examples, infer, progress)
+
+    def rows_in(self, data: Examples) -> int:
+        return len(data.inputs.places)
 
     def examples_from(self, data: Examples | Treebank | PathLike, **options: Any) -> Examples:
         task, level = self.settings.task, self.settings.level
@@ -153,8 +157,8 @@ class SequenceModel(Network):
         return "\n".join(line.strip(between) for line in text.split("\n"))
 
     @contextmanager
-    def inferring(self, device: str = "auto", threads: int | None = None) -> Iterator[Infer]:
-        with self.open(device, threads) as executor:
+    def inferring(self, device: str = "auto", threads: int | None = None, work: Work = LITTLE_WORK) -> Iterator[Infer]:
+        with self.open(device, threads, work=work) as executor:
             yield executor.infer
 
     def outcomes(self, examples: Examples, infer: Infer, progress: Progress = unheard) -> Outcomes:

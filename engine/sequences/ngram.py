@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...kernels.graph import Floats, Graph
+from ...kernels.work import LITTLE_WORK, Work
 from ..progress import Progress, unheard
 from .examples import Examples
 from .kneser_ney import Grams, KneserNey, count_grams
@@ -62,7 +63,7 @@ class NgramModel(LanguageModel):
             return np.array([predict([symbol]) for symbol in self.stream(examples)[0].tolist()])
 
     @contextmanager
-    def inferring(self, device: str = "auto", threads: int | None = None) -> Iterator[Infer]:
+    def inferring(self, device: str = "auto", threads: int | None = None, work: Work = LITTLE_WORK) -> Iterator[Infer]:
         yield _no_network
 
     @contextmanager

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ...kernels.graph import GraphBuilder, Ints, starts_of
 from ...kernels.program import Program
+from ...kernels.work import Work
 from ..errors import InputError
 from ..models.architecture import classify, word_vector
 from ..models.chains import Spans, add_lanes, both_ways, top_layer
@@ -68,7 +69,7 @@ class Tagger(SequenceModel):
     ) -> list[list[tuple[str, str]]]:
         """For each text, its words with their tags."""
         examples = self.examples_from(texts) if isinstance(texts, Examples) else self.typed(texts)
-        with self.inferring(device, threads) as infer:
+        with self.inferring(device, threads, Work(self.rows_in(examples))) as infer:
             tags = iter(self.outcomes(examples, infer).likeliest.tolist())
         return [[(word, self.outputs.words[next(tags)]) for word in examples.inputs[i]] for i in range(len(examples))]
 

@@ -8,6 +8,7 @@ from ...kernels.devices import open_loaded
 from ...kernels.executor import Bank, Method, Noise, UpdateRule
 from ...kernels.graph import Floats, Graph
 from ...kernels.program import Program
+from ...kernels.work import Work
 from ..progress import Progress
 
 _STEPS_PER_REPORT = 20
@@ -30,7 +31,8 @@ def fit(
     """Yields the averaged weights after each epoch. `factors` scale single parameters' rates, which fall steadily."""
     rates = np.array([rate * factors.get(parameter.name, 1) for parameter in program.parameters], np.float32)
     rng, step, steps_per_epoch = np.random.default_rng(seed), 0, -(-graph.examples // batch)
-    with open_loaded(program, weights, device, threads) as executor:
+    work = Work(graph.rows // len(program.stages), epochs)  # a graph has a row for each stage that a token passes
+    with open_loaded(program, weights, device, threads, work=work) as executor:
         for _ in range(epochs):
             order = rng.permutation(graph.examples).astype(np.int32)
             for first in range(0, len(order), _STEPS_PER_REPORT * batch):

@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
+from ...kernels.work import Work
 from ..analysis.inspection import Inspection, Question
 from ..errors import InputError
 from ..models.network import Network
@@ -139,7 +140,8 @@ class TrainingRun:
 
     def _work(self, device: str, resume: bool) -> None:
         try:
-            with self.plan.start.open(device, self.plan.settings.threads) as executor:
+            work = Work(self.plan.start.rows_in(self.plan.train), self.plan.settings.epochs)
+            with self.plan.start.open(device, self.plan.settings.threads, work=work) as executor:
                 trainer = Trainer(self.plan, executor)
                 if self.checkpoint:
                     self._identity = summarise(self.checkpoint).identity if resume else identity(self.plan)

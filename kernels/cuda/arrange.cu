@@ -4,6 +4,7 @@
 struct Sorting {
     int* counters;  // (gridDim.x, stages, levels)
     int levels;
+    int first, end;  // the examples of this launch
 };
 
 template <class Visit>
@@ -38,7 +39,7 @@ KERNEL arrange(Network network, Examples examples, Sorting sorting) {
     const int keys = network.stages * sorting.levels;
     int* counters = sorting.counters + size_t(blockIdx.x) * keys;
     const auto counter = [&](int row) { return counters + examples.stage[row] * sorting.levels + examples.level[row]; };
-    for (int example = blockIdx.x; example < examples.count; example += gridDim.x) {
+    for (int example = sorting.first + blockIdx.x; example < sorting.end; example += gridDim.x) {
         const int offset = examples.offsets[example];
         for (int key = threadIdx.x; key < keys; key += THREADS) counters[key] = 0;
         __syncthreads();

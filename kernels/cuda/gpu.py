@@ -5,6 +5,7 @@ The context is current only for the length of a call, so no thread can end while
 """
 
 import atexit
+import sys
 import threading
 import traceback
 from collections.abc import Iterator
@@ -17,13 +18,17 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 from pycuda import driver
 
-from ..devices import DeviceError
+from ..errors import DeviceError
 from .compiler import compiled_image
+from .faults import record_fault
 from .structs import THREADS
 
 _ALIGNMENT = 256
 _PINNED_BYTES = 1 << 20
 _BLOCK = (THREADS, 1, 1)
+_WIDEST_PITCH = 1 << 30
+# Windows gathers launches into batches, and gives a whole batch the two seconds that it would give one launch.
+_BATCHES_LAUNCHES = sys.platform == "win32"
 
 
 @contextmanager
@@ -36,7 +41,18 @@ def _explained() -> Iterator[None]:
         if isinstance(error, driver.MemoryError):
             advice = "close other programs that use it, choose a smaller model or batch, or use the CPU"
             raise DeviceError(f"the GPU is out of memory; {advice}") from error
+        record_fault(str(error))
         raise DeviceError(f"the CUDA driver reported an error: {error}") from error
+
+
+def _allocate(size: int) -> Any:
+    """Not by `mem_alloc`, which runs the cycle collector when memory is short.
+
+    That would destroy any discarded object on this thread, and a window's objects may be destroyed only on its own.
+    """
+    height = -(-size // _WIDEST_PITCH)
+    allocation, _pitch = driver.mem_alloc_pitch(-(-size // height), height, 16)
+    return allocation
 
 
 class _Card:
@@ -97,6 +113,7 @@ class Gpu:
         self.name, self.processors, self.current = self._card.name, self._card.processors, self._card.current
         self._buffers: dict[object, tuple[Any, int]] = {}
         self._pinned: Any = None
+        self._pinned_in_use = 0  # bytes at its start, by copies that may not have run yet
         with self.current():
             self._stream = driver.Stream()
 
@@ -104,7 +121,7 @@ class Gpu:
         """The address of at least `size` bytes, kept under `key`. A buffer that has to grow loses its contents."""
         if key not in self._buffers or self._buffers[key][1] < size:
             self.free(key)
-            self._buffers[key] = driver.mem_alloc(max(size, 1)), size
+            self._buffers[key] = _allocate(max(int(size), 1)), size
         return int(self._buffers[key][0])
 
     def place(self, key: object, *parts: NDArray[Any] | int) -> list[int]:
@@ -126,35 +143,54 @@ class Gpu:
             driver.memset_d32_async(address, 0, int(words), self._stream)
 
     def upload(self, address: int, array: NDArray[Any]) -> None:
-        """The driver has taken its own copy of pageable memory by the time this returns."""
-        if array.size:
-            driver.memcpy_htod_async(address, np.ascontiguousarray(array), self._stream)
+        """The caller may change `array` as soon as this returns."""
+        content = np.ascontiguousarray(array).reshape(-1).view(np.uint8)
+        for first in range(0, len(content), _PINNED_BYTES):
+            piece = content[first : first + _PINNED_BYTES]
+            pinned = self._borrow_pinned(len(piece))
+            pinned[:] = piece
+            driver.memcpy_htod_async(address + first, pinned, self._stream)
 
     def download(self, address: int, count: int, dtype: DTypeLike = np.float32) -> NDArray[Any]:
         """Waits, without the GIL, for all the work so far. The result is an ordinary array that any thread may keep."""
-        if self._pinned is None:
-            self._pinned = driver.pagelocked_empty(_PINNED_BYTES, np.uint8)
         result = np.empty(count, dtype)
         for first in range(0, result.nbytes, _PINNED_BYTES):
             piece = result.view(np.uint8)[first : first + _PINNED_BYTES]
-            driver.memcpy_dtoh_async(self._pinned[: len(piece)], address + first, self._stream)
-            self._stream.synchronize()
-            piece[:] = self._pinned[: len(piece)]
+            pinned = self._borrow_pinned(len(piece))
+            driver.memcpy_dtoh_async(pinned, address + first, self._stream)
+            self._wait()
+            piece[:] = pinned
         return result
+
+    def _borrow_pinned(self, size: int) -> Any:
+        """Room for one copy, until the next wait. Only a copy to or from pinned memory is truly asynchronous."""
+        if self._pinned is None:
+            self._pinned = driver.pagelocked_empty(_PINNED_BYTES, np.uint8)
+        if self._pinned_in_use + size > _PINNED_BYTES:
+            self._wait()
+        first = self._pinned_in_use
+        self._pinned_in_use += size
+        return self._pinned[first : first + size]
+
+    def _wait(self) -> None:
+        self._stream.synchronize()
+        self._pinned_in_use = 0
 
     def launch(self, name: str, grid: tuple[int, int], *arguments: Structure) -> None:
         """Each structure holds a pointer, so laid end to end they are aligned as the kernel expects."""
         if all(grid):
             packed = b"".join(map(bytes, arguments))
             self._card.kernel(name, len(packed)).prepared_async_call(grid, _BLOCK, self._stream, packed)
+            if _BATCHES_LAUNCHES:
+                self._stream.is_done()  # asking sends the batch
 
     def close(self) -> None:
         if self._stream is None:
             return
         with self.current():
             # After a fault every call fails alike, and the first report of it is the one to keep.
-            with suppress(driver.Error):
-                self._stream.synchronize()
+            with suppress(DeviceError), _explained():
+                self._wait()
             for key in list(self._buffers):
                 self.free(key)
             if self._pinned is not None:

@@ -2,20 +2,12 @@
 
 import weakref
 
-import numpy as np
-
-from ..graph import Graph, Ints
+from ..graph import Graph, starts_of
 from .gpu import Gpu
+from .launches import examples_per_sort
 from .structs import LEVEL_INTS, Examples, Network, Sorting
 
 _SORTERS_PER_PROCESSOR = 4
-
-
-def row_edges(sizes: Ints) -> Ints:
-    """How many rows come before each example, and after the last."""
-    edges = np.zeros(len(sizes) + 1, np.int32)
-    np.cumsum(sizes, out=edges[1:])
-    return edges
 
 
 class ResidentGraphs:
@@ -36,9 +28,12 @@ class ResidentGraphs:
         gpu, stages, rows, count = self._gpu, self._network.stages, graph.rows, graph.examples
         given = (graph.starts, graph.stage, graph.level, graph.links, graph.symbol, graph.weight, graph.forget)
         derived = (rows, rows, graph.links.size, rows * LEVEL_INTS, count, count * (stages + 1))
-        addresses = gpu.place(key, *given, row_edges(graph.sizes), *derived)
+        addresses = gpu.place(key, *given, starts_of(graph.sizes), *derived)
         examples = Examples(*addresses, len(graph.starts), count, rows, len(graph.links))
         blocks = min(count, _SORTERS_PER_PROCESSOR * gpu.processors)
         (counters,) = gpu.place("counters", blocks * stages * graph.levels)
-        gpu.launch("arrange", (blocks, 1), self._network, examples, Sorting(counters, graph.levels))
+        at_once = gpu.processors * examples_per_sort(graph, stages)
+        for first in range(0, count, at_once):
+            sorting = Sorting(counters, graph.levels, first, min(count, first + at_once))
+            gpu.launch("arrange", (blocks, 1), self._network, examples, sorting)
         return examples

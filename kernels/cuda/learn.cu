@@ -48,8 +48,9 @@ KERNEL learn(Network network, Examples examples, Parameters parameters, Pass pas
     float4 sums[4] = {};
     for (int member = pass.first + blockIdx.y; member < pass.first + pass.count; member += gridDim.y) {
         const int* slots = examples.stage_slots + pass.order[member] * (network.stages + 1) + tile.stage;
-        for (int first = slots[0]; first < slots[1]; first += TILE_ROWS) {
-            const int rows = min(TILE_ROWS, slots[1] - first);
+        const int end = min(slots[1], pass.end_slot);
+        for (int first = max(slots[0], pass.first_slot); first < end; first += TILE_ROWS) {
+            const int rows = min(TILE_ROWS, end - first);
             const size_t record = first_record(network, pass, member) + first * network.stride;
             const float *x = pass.values + record + op.first, *d_y = pass.gradients + record + op.out;
             for_each_unit(rows, TILE_DEPTH, [&](int row, int i) {

@@ -68,6 +68,8 @@ struct Pass {
     const float* output_gradients;
     Tally* tally;  // null unless the parameters' gradients are wanted
     int first, count;
+    int first_slot, end_slot;  // the window: this launch takes only these slots of each example
+    int direction;             // UP through every window but the last, UP_AND_DOWN through that, then DOWN the rest
     int noisy;
     unsigned seed, step;
 };

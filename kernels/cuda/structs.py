@@ -1,6 +1,7 @@
 """The kernels' arguments, field for field as the CUDA sources declare and explain them."""
 
 from ctypes import Structure, c_float, c_int32, c_uint32, c_uint64
+from enum import IntEnum
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,14 @@ TILE_DEPTH, TILE_WIDTH = 256, 32  # features and columns of a weight gradient th
 INSTRUCTION = np.dtype([(name, "f4" if name == "amount" else "i4") for name in layout.INSTRUCTION.names or ()])
 LEVEL_INTS = 4
 STRIP_INTS = 6
+
+
+class Direction(IntEnum):
+    """Of one launch of `walk`."""
+
+    UP_AND_DOWN = 0
+    UP = 1
+    DOWN = 2
 
 
 def tally_type(parameters: int) -> np.dtype[np.void]:
@@ -36,7 +45,7 @@ class Examples(Structure):
 
 
 class Sorting(Structure):
-    _fields_ = _fields("counters", ints="levels")
+    _fields_ = _fields("counters", ints="levels first end")
 
 
 class Parameters(Structure):
@@ -47,7 +56,9 @@ class Parameters(Structure):
 
 class Pass(Structure):
     _fields_ = _fields(
-        "order edges values gradients outputs output_gradients tally", ints="first count noisy", unsigned="seed step"
+        "order edges values gradients outputs output_gradients tally",
+        ints="first count first_slot end_slot direction noisy",
+        unsigned="seed step",
     )
 
 

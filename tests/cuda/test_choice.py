@@ -7,14 +7,17 @@ import sys
 import pytest
 
 from sentree.kernels import devices
+from sentree.kernels.cache import read_cached
+from sentree.kernels.cuda import faults
 from sentree.kernels.devices import DeviceError, choose_device
+from sentree.kernels.probe import verdicts
 
 
 @pytest.fixture
-def unprobed():
-    devices.probe.cache_clear()
-    yield
-    devices.probe.cache_clear()
+def unprobed(monkeypatch, tmp_path):
+    monkeypatch.setattr(verdicts, "_probed", None)
+    monkeypatch.setattr(verdicts, "cache_root", lambda: tmp_path / "verdicts")
+    monkeypatch.setattr(faults, "_first", None)
 
 
 @pytest.fixture
@@ -22,12 +25,13 @@ def machine(stand_in, unprobed, monkeypatch):
     """PyCUDA, a driver, a device and nvcc, for a test to take one away."""
     for name, value in stand_in.environment.items():
         monkeypatch.setenv(name, value)
-    monkeypatch.setattr(devices, "find_spec", lambda name: name)
+    monkeypatch.setattr(verdicts, "find_spec", lambda name: name)
     return monkeypatch
 
 
-def assert_refused(reason):
+def assert_refused(reason, remembered=False):
     backend, note = choose_device("auto")
+    assert any(verdicts.cache_root().glob("*")) == remembered
     assert (backend, reason in note, "\n" in note) == ("cpu", True, False), note
     with pytest.raises(DeviceError) as raised:
         choose_device("cuda")
@@ -40,13 +44,13 @@ def test_importing_loads_no_backend():
 
 
 def test_without_pycuda_nothing_is_spawned(unprobed, monkeypatch):
-    monkeypatch.setattr(devices, "find_spec", lambda name: None)
+    monkeypatch.setattr(verdicts, "find_spec", lambda name: None)
     monkeypatch.delattr(subprocess, "run")
     assert_refused("PyCUDA is not installed")
 
 
 def test_asking_for_the_cpu_never_probes(monkeypatch):
-    monkeypatch.delattr(devices, "probe")
+    monkeypatch.delattr(devices, "gpu_verdict")
     assert choose_device("cpu") == ("cpu", "")
 
 
@@ -56,6 +60,30 @@ def test_a_sound_gpu_is_chosen_and_probed_once(machine):
     assert "Emulated GPU passed its self-check" in chosen.note
     machine.delattr(subprocess, "run")
     assert choose_device("cuda") == chosen
+
+
+def test_a_later_process_reads_the_verdict_and_loads_no_backend(machine):
+    script = (
+        "import sys; from sentree.kernels.devices import choose_device; "
+        "print(choose_device().backend, {'numba', 'pycuda'} & set(sys.modules))"
+    )
+    machine.setenv("CUDA_VISIBLE_DEVICES", "0,1")  # which no other test has left a verdict for
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "cuda set()\n"
+    machine.setenv("DRIVER_FAULT", "crash")
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "cuda set()\n"
+
+
+def test_a_damaged_module_is_compiled_again(stand_in, tmp_path):
+    script = "from sentree.kernels.cuda.gpu import Gpu; Gpu().close()"
+    environment = (
+        os.environ | stand_in.environment | {"SENTREE_CACHE": str(tmp_path), "PATH": stand_in.path_with_nvcc()}
+    )
+    subprocess.run([sys.executable, "-c", script], env=environment, check=True)
+    (module,) = tmp_path.glob("kernels/*.cubin")
+    module.write_bytes(module.read_bytes()[:10])
+    result = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
+    assert (result.returncode, result.stderr) == (0, "")
+    assert read_cached(module)
 
 
 def test_a_script_that_trains_on_another_thread_exits_in_silence(machine):
@@ -72,7 +100,7 @@ def test_a_script_that_trains_on_another_thread_exits_in_silence(machine):
 def test_no_driver(machine, tmp_path):
     (tmp_path / "libcuda.so.1").touch()
     machine.setenv("LD_LIBRARY_PATH", str(tmp_path), prepend=os.pathsep)
-    assert_refused("no NVIDIA driver")
+    assert_refused("no NVIDIA driver", remembered=True)
 
 
 @pytest.mark.parametrize(("fault", "reason"), [("no device", "no CUDA device"), ("crash", "crashed")])
@@ -83,14 +111,14 @@ def test_a_driver_that_cannot_start(machine, fault, reason):
 
 def test_a_driver_that_hangs(machine):
     machine.setenv("DRIVER_FAULT", "hang")
-    machine.setattr(devices, "PROBE_SECONDS", 1)
+    machine.setattr(verdicts, "PROBE_SECONDS", 1)
     assert_refused("did not answer")
 
 
 def test_no_nvcc(machine, tmp_path):
     for name in ("PATH", "CUDA_PATH", "CUDA_HOME"):
         machine.setenv(name, str(tmp_path))
-    assert_refused("nvcc, is not on the PATH")
+    assert_refused("nvcc, is not on the PATH", remembered=True)
 
 
 def test_a_compiler_that_fails(machine, stand_in):
@@ -100,4 +128,4 @@ def test_a_compiler_that_fails(machine, stand_in):
 
 def test_a_gpu_that_computes_wrongly(machine, stand_in):
     machine.setenv("PATH", stand_in.path_with_nvcc("-O1", "-Dtanhf=atanf", "-w"))
-    assert_refused("self-check failed")
+    assert_refused("self-check failed", remembered=True)

@@ -10,8 +10,9 @@ import numpy as np
 import pytest
 from support.cuda_backend import require
 
-from sentree.kernels.cuda import compiler, self_check
+from sentree.kernels.cuda import compiler
 from sentree.kernels.devices import open_executor
+from sentree.kernels.probe import self_check
 
 BARRIERS = [
     f"{source.name}:{number}"
@@ -21,7 +22,8 @@ BARRIERS = [
 ]
 COMPARE = """
 import pathlib, sys, numpy
-from sentree.kernels.cuda import compiler, executor, self_check
+from sentree.kernels.cuda import compiler, executor
+from sentree.kernels.probe import self_check
 compiler.SOURCES = pathlib.Path(sys.argv[1])
 with executor.CudaExecutor(self_check.PROGRAM) as gpu:
     print("opened", flush=True)

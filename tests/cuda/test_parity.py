@@ -1,5 +1,7 @@
 """The CUDA backend against the CPU's, at the sizes where its kernels take another path."""
 
+import sys
+
 import numpy as np
 import pytest
 from support.builders import random_trees, random_weights
@@ -8,10 +10,11 @@ from sentree.engine.models.architecture import Lesson
 from sentree.engine.models.architectures import settings_for
 from sentree.engine.models.cells.treelstm import TREE_LSTM
 from sentree.engine.models.trees import LEFT, RIGHT, TreeNetwork
-from sentree.kernels.cuda import self_check
+from sentree.kernels.cuda import launches
 from sentree.kernels.devices import open_executor
 from sentree.kernels.executor import Bank, Method, Noise, UpdateRule
 from sentree.kernels.graph import NOWHERE, Block, Graph
+from sentree.kernels.probe import self_check
 from sentree.kernels.program import Program
 
 WORDS = np.int64(12)  # as a size counted by NumPy would be; PyCUDA takes only Python's integers
@@ -110,6 +113,60 @@ def test_batches_too_large_for_one_launch(cuda, monkeypatch, group_floats):
     monkeypatch.setattr("sentree.kernels.cuda.executor.GROUP_FLOATS", group_floats)
     program = tree_program(lambda ops: ops.multiply(ops.gather(LEFT, 4), ops.gather(RIGHT, 4)), 4, 5)
     assert_backends_agree(program, forest([20, 3, 70, 11, 1, 25, 25, 2]))
+
+
+@pytest.mark.parametrize("most_rows", [7, 60])
+def test_examples_too_long_for_one_launch(cuda, monkeypatch, most_rows):
+    monkeypatch.setattr("sentree.kernels.cuda.executor.rows_per_launch", lambda program: most_rows)
+    monkeypatch.setattr("sentree.kernels.cuda.graphs.examples_per_sort", lambda graph, stages: 1)
+    difference, result = self_check.worst_difference(*on_both(self_check.PROGRAM, self_check.observe))
+    assert difference < self_check.TOLERANCE / 10, result
+
+
+def test_no_launch_is_given_more_than_its_share(cuda, stand_in, monkeypatch):
+    gpu = sys.modules["sentree.kernels.cuda.gpu"]
+    program = tree_program(lambda ops: ops.affine(ops.gather(LEFT, 4), 4, "W", "b"), 4, 5)
+    graph = forest([2, 30, *[3] * 9])
+    monkeypatch.setattr(launches, "LAUNCH_COST", 300_000)
+    most_rows = launches.rows_per_launch(program)
+    assert graph.sizes.max() > most_rows
+    launch, seen = gpu.Gpu.launch, set()
+
+    def checked(self, name, grid, *arguments):
+        if name in ("walk", "learn"):
+            walk = arguments[3]
+            sizes = graph.sizes[walk.first : walk.first + walk.count]
+            rows = np.clip(sizes, walk.first_slot, walk.end_slot) - walk.first_slot
+            assert rows.max() <= most_rows
+            assert rows.sum() <= most_rows * self.processors
+        if name == "arrange":
+            assert arguments[2].end - arguments[2].first < graph.examples
+        seen.add(name)
+        launch(self, name, grid, *arguments)
+
+    def observe(executor):
+        executor.write(Bank.WEIGHTS, random_weights(program, np.random.default_rng(1)))
+        state = executor.trace(graph).read(program.stages[0].state[0], np.flatnonzero(graph.stage == 0))
+        return {"outputs": executor.infer(graph), "gradients": state[1], **executor.parameter_gradients(graph)}
+
+    monkeypatch.setattr(gpu.Gpu, "launch", checked)
+    assert self_check.worst_difference(*on_both(program, observe))[0] < 1e-4
+    assert seen >= {"arrange", "walk", "learn"}
+
+
+def test_on_windows_each_launch_is_sent_by_itself(cuda, stand_in, monkeypatch, small_model, sample):
+    monkeypatch.setattr("sentree.kernels.cuda.gpu._BATCHES_LAUNCHES", True)
+    counters = [stand_in.counter(name) for name in ("launches", "queries")]
+    before = np.array([counter.value for counter in counters])
+    small_model.predict(sample[:2], device=cuda)
+    launched, sent = [counter.value for counter in counters] - before
+    assert launched == sent > 0
+
+
+def test_copies_and_buffers_that_take_several_pieces(cuda, monkeypatch):
+    monkeypatch.setattr("sentree.kernels.cuda.gpu._PINNED_BYTES", 1001)
+    monkeypatch.setattr("sentree.kernels.cuda.gpu._WIDEST_PITCH", 1001)
+    assert_backends_agree(tree_program(lambda ops: ops.affine(ops.gather(LEFT, 9), 9, "W", "b"), 9, 5), forest([40, 3]))
 
 
 def test_the_loss_of_a_class_whose_probability_underflows(cuda):

@@ -1,6 +1,8 @@
 """Whole runs through the engine: the same numbers as the CPU, and everything given back however they end."""
 
+import gc
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -8,7 +10,8 @@ from support.waiting import until
 
 from sentree.engine import DeviceError, DivergedError, Question, TrainingRun, inspect, make_plan, train
 from sentree.engine.training.checkpoints import summarise
-from sentree.kernels.executor import Method, Noise, UpdateRule
+from sentree.kernels import devices
+from sentree.kernels.executor import Bank, Method, Noise, UpdateRule
 
 SETTINGS = {"dim": 6, "epochs": 2, "batch": 8, "threads": 1}
 
@@ -101,11 +104,14 @@ def test_graphs_that_the_host_has_dropped_are_freed(cuda, stand_in, small_model,
 
 
 @pytest.mark.parametrize(
-    ("counter", "value", "message"),
-    [("largest_allocation", 0, "GPU is out of memory"), ("launches_fail", 1, "CUDA driver reported an error")],
+    ("counter", "value", "message", "afterwards"),
+    [
+        ("largest_allocation", 0, "GPU is out of memory", "CUDA"),
+        ("launches_fail", 1, "CUDA driver reported an error", "CPU"),
+    ],
 )
 def test_a_failure_in_mid_run_is_explained_and_keeps_the_checkpoint(
-    cuda, stand_in, plan, tmp_path, monkeypatch, counter, value, message
+    cuda, stand_in, plan, tmp_path, monkeypatch, counter, value, message, afterwards
 ):
     checkpoint = tmp_path / "run"
     stop_after(2, plan, cuda, checkpoint)
@@ -117,11 +123,45 @@ def test_a_failure_in_mid_run_is_explained_and_keeps_the_checkpoint(
         with pytest.raises(DeviceError, match=message):
             run.result()
     assert summarise(checkpoint).step == 2
-    resumed = TrainingRun(plan, device=cuda, checkpoint=checkpoint, resume=True)
+    monkeypatch.setattr(devices, "GPU_MULTIPLY_ADDS", 0)
+    resumed = TrainingRun(plan, device="auto", checkpoint=checkpoint, resume=True)
     assert_same_weights(resumed.result(), TrainingRun(plan, device="cpu").result())
+    assert resumed.latest.device.startswith(afterwards)
 
 
 def test_a_model_too_large_to_open_leaves_nothing_behind(cuda, stand_in, small_model, monkeypatch):
     monkeypatch.setattr(stand_in.counter("largest_allocation"), "value", 100)
     with pytest.raises(DeviceError, match="GPU is out of memory"):
+        small_model.open(cuda)
+
+
+def test_auto_takes_the_cpu_when_the_gpu_cannot_be_opened(cuda, stand_in, small_model, monkeypatch, caplog):
+    monkeypatch.setattr(stand_in.counter("largest_allocation"), "value", 100)
+    monkeypatch.setattr(devices, "GPU_MULTIPLY_ADDS", 0)
+    monkeypatch.setattr(devices, "forget_verdict", forget := Mock())
+    with small_model.open("auto") as executor:
+        assert executor.description.startswith("CPU")
+    assert "Using the CPU, since the GPU is out of memory" in caplog.text
+    forget.assert_called_once()
+
+
+def test_running_out_of_memory_collects_no_garbage(cuda, stand_in, small_model, monkeypatch):
+    monkeypatch.setattr(stand_in.counter("largest_allocation"), "value", 100)
+    monkeypatch.setattr(gc, "collect", collect := Mock())  # PyCUDA looks it up by name too
+    with pytest.raises(DeviceError, match="GPU is out of memory"):
+        small_model.open(cuda)
+    collect.assert_not_called()
+
+
+@pytest.mark.parametrize("found_by", ["reading", "closing"])
+def test_after_a_fault_the_gpu_is_refused_with_the_reason(cuda, stand_in, small_model, monkeypatch, found_by):
+    with monkeypatch.context() as patch, small_model.open(cuda) as executor:
+        executor.weight_norms()
+        patch.setattr(stand_in.counter("launches_fail"), "value", 1)
+        executor.write(Bank.WEIGHTS, small_model.weights)
+        if found_by == "reading":
+            with pytest.raises(DeviceError, match="CUDA driver reported an error"):
+                executor.read(Bank.WEIGHTS)
+    assert devices.choose_device("auto").backend == "cpu"
+    with pytest.raises(DeviceError, match=r"failed earlier.*started again.*cuStreamSynchronize"):
         small_model.open(cuda)

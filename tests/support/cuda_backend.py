@@ -25,7 +25,8 @@ import pytest
 
 from sentree.kernels import devices
 from sentree.kernels.cpu.cache import cache_folder
-from sentree.kernels.cuda import compiler
+from sentree.kernels.cuda import compiler, faults
+from sentree.kernels.probe.verdicts import Verdict
 
 EMULATOR = Path(__file__).resolve().parents[1] / "cuda" / "emulator"
 CHOSEN = os.environ.get("SENTREE_TEST_CUDA", "")
@@ -58,7 +59,7 @@ class StandIn:
         with (
             mock.patch.dict(os.environ, PATH=self.environment["PATH"]),
             mock.patch.object(sys, "path", [*imports, *sys.path]),
-            mock.patch.object(compiler, "cache_folder", return_value=numba_cache),
+            mock.patch.object(compiler, "cache_root", return_value=numba_cache.parent),
         ):
             from sentree.kernels.cuda.gpu import Gpu
 
@@ -108,7 +109,9 @@ def _stand_in():
 def cuda(monkeypatch):
     """Makes the device "cuda" work without a probe. Under emulation, also checks that the test frees all it took."""
     stand_in = _stand_in()
-    monkeypatch.setattr(devices, "probe", lambda: devices.Device("cuda", "chosen by the tests"))
+    monkeypatch.setattr(devices, "gpu_verdict", lambda trust_refusal: Verdict(True, "chosen by the tests"))
+    # The stand-in driver outlives a fault, so one test's need not fail the rest.
+    monkeypatch.setattr(faults, "_first", None)
     held = stand_in and stand_in.counter("held").value
     yield "cuda"
     assert held == (stand_in and stand_in.counter("held").value)

@@ -1,7 +1,7 @@
 // A stand-in for libcuda.so.1, whose modules are libraries that nvcc.py built.
 //
 // It is stricter than a GPU where it can be: new memory holds NaNs, copies must lie within an allocation, every call
-// needs a current context, and a stream does nothing until it is waited for.
+// needs a current context, the host's side of a copy must be pinned, and a stream does nothing until it is waited for.
 #include <dlfcn.h>
 #include <unistd.h>
 
@@ -15,7 +15,9 @@
 #include <string>
 #include <vector>
 
-enum Result { SUCCESS, INVALID_VALUE, OUT_OF_MEMORY, NO_DEVICE = 100, INVALID_CONTEXT = 201, LAUNCH_FAILED = 719 };
+enum Result {
+    SUCCESS, INVALID_VALUE, OUT_OF_MEMORY, NO_DEVICE = 100, INVALID_CONTEXT = 201, NOT_READY = 600, LAUNCH_FAILED = 719
+};
 
 using Stream = std::vector<std::function<bool()>>;
 using Kernel = bool (*)(unsigned, unsigned, unsigned, const char*, size_t);
@@ -24,7 +26,7 @@ using Allocations = std::map<char*, size_t>;
 // Tests read and set these.
 extern "C" {
 long held = 0;  // allocations, streams and current contexts
-long launches = 0, waits = 0, uploaded_bytes = 0;
+long launches = 0, waits = 0, queries = 0, uploaded_bytes = 0;
 long largest_allocation = 1L << 40, launches_fail = 0;
 }
 
@@ -132,6 +134,12 @@ Result cuModuleGetFunction(void** out, void* module, const char* name) {
     return (*out = dlsym(module, (std::string("launch_") + name).c_str())) ? SUCCESS : INVALID_VALUE;
 }
 
+// With no padding, so that a sanitizer sees the first byte of an overrun.
+Result cuMemAllocPitch_v2(char** out, size_t* pitch, size_t width, size_t height, unsigned element) {
+    if (width >= 1UL << 31 || (element != 4 && element != 8 && element != 16)) return INVALID_VALUE;
+    return *pitch = width, allocate(device_memory, out, width * height);
+}
+
 Result cuMemAlloc_v2(char** out, size_t size) { return allocate(device_memory, out, size); }
 Result cuMemFree_v2(char* address) { return release(device_memory, address); }
 Result cuMemHostAlloc(char** out, size_t size, unsigned) { return allocate(pinned_memory, out, size); }
@@ -154,17 +162,22 @@ Result cuStreamSynchronize(Stream* stream) {
     return waits++, drain(stream);
 }
 
+Result cuStreamQuery(Stream* stream) {
+    IN_CONTEXT;
+    return queries++, stream->empty() ? SUCCESS : NOT_READY;
+}
+
 Result cuMemsetD32Async(char* address, unsigned word, size_t words, Stream* stream) {
     IN_CONTEXT;
     return enqueue(stream, holds(device_memory, address, 4 * words),
                    [=] { return std::fill_n(reinterpret_cast<unsigned*>(address), words, word), true; });
 }
 
-Result cuMemcpyHtoDAsync_v2(char* address, const char* host, size_t size, Stream* stream) {
+Result cuMemcpyHtoDAsync_v2(char* address, char* host, size_t size, Stream* stream) {
     IN_CONTEXT;
     uploaded_bytes += size;
-    return enqueue(stream, holds(device_memory, address, size),
-                   [=, staged = std::string(host, size)] { return memcpy(address, staged.data(), size), true; });
+    return enqueue(stream, holds(device_memory, address, size) && holds(pinned_memory, host, size),
+                   [=] { return memcpy(address, host, size), true; });
 }
 
 Result cuMemcpyDtoHAsync_v2(char* host, char* address, size_t size, Stream* stream) {

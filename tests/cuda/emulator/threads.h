@@ -21,7 +21,7 @@
 #define __shared__ static
 #define __syncthreads() emulator::barrier(__FILE__, __LINE__)
 
-using std::min;
+using std::max, std::min;
 
 struct alignas(16) float4 {
     float x, y, z, w;

@@ -1,6 +1,7 @@
 """The part of pycuda.driver that Sentree uses, as thin calls to the stand-in driver, which does the checking."""
 
 import ctypes
+import gc
 from ctypes import byref, c_char_p, c_int, c_size_t, c_void_p
 from types import SimpleNamespace
 
@@ -69,6 +70,9 @@ class Stream:
     def synchronize(self):
         _call("cuStreamSynchronize", self)
 
+    def is_done(self):
+        return _library.cuStreamQuery(self) == 0
+
     def __del__(self):
         _call("cuStreamDestroy_v2", self)
 
@@ -97,7 +101,19 @@ class _DeviceAllocation(int):
 
 
 def mem_alloc(size):
-    return _DeviceAllocation(_made("cuMemAlloc_v2", c_size_t(size)).value)
+    """Sentree must not use this: like PyCUDA's, it collects garbage when memory is short."""
+    try:
+        address = _made("cuMemAlloc_v2", c_size_t(size))
+    except MemoryError:
+        gc.collect()
+        address = _made("cuMemAlloc_v2", c_size_t(size))
+    return _DeviceAllocation(address.value)
+
+
+def mem_alloc_pitch(width, height, access_size):
+    pitch = c_size_t()
+    address = _made("cuMemAllocPitch_v2", byref(pitch), c_size_t(width), c_size_t(height), access_size)
+    return _DeviceAllocation(address.value), pitch.value
 
 
 def pagelocked_empty(count, dtype):

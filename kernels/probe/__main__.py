@@ -2,18 +2,19 @@
 
 import json
 
-from ..devices import Device, DeviceError
+from ..errors import DeviceError, UnfitDeviceError
 from .self_check import PROGRAM, TOLERANCE, observe, worst_difference
+from .verdicts import Verdict
 
 
 def check_gpu() -> str:
     """Says which GPU passed the self-check, or raises DeviceError."""
     try:
-        from .executor import CudaExecutor
+        from ..cuda.executor import CudaExecutor
     except ImportError as error:
-        missing_driver = any(name in str(error) for name in ("libcuda.", "DLL load failed"))
-        cause = "no NVIDIA driver was found" if missing_driver else "PyCUDA could not be loaded"
-        raise DeviceError(f"{cause} ({error})") from error
+        if any(name in str(error) for name in ("libcuda.", "DLL load failed")):
+            raise UnfitDeviceError(f"no NVIDIA driver was found ({error})") from error
+        raise DeviceError(f"PyCUDA could not be loaded ({error})") from error
     with CudaExecutor(PROGRAM) as on_gpu:
         try:
             found, description = observe(on_gpu), on_gpu.description
@@ -25,13 +26,13 @@ def check_gpu() -> str:
     with CpuExecutor(PROGRAM, threads=1) as on_cpu:
         difference, result = worst_difference(found, observe(on_cpu))
     if difference > TOLERANCE:
-        raise DeviceError(f"the GPU's self-check failed: its {result} differ from the CPU's by {difference:.1e}")
+        raise UnfitDeviceError(f"the GPU's self-check failed: its {result} differ from the CPU's by {difference:.1e}")
     return f"{description} passed its self-check, within {difference:.1e} of the CPU"
 
 
 if __name__ == "__main__":
     try:
-        verdict = Device("cuda", check_gpu())
+        verdict = Verdict(True, check_gpu(), lasting=True)
     except DeviceError as reason:
-        verdict = Device("cpu", str(reason))
+        verdict = Verdict(False, str(reason), lasting=isinstance(reason, UnfitDeviceError))
     print(json.dumps(verdict))
