@@ -29,6 +29,9 @@ class Collector:
         gc.enable()
 
     def _collect(self) -> None:
-        due = [count > threshold for count, threshold in zip(gc.get_count(), gc.get_threshold(), strict=True)]
-        if due[0]:
-            gc.collect(2 if due[2] else 1 if due[1] else 0)
+        """Like Python, waits until the youngest generation is due, and then takes in the oldest one that is."""
+        counts = gc.get_count()
+        thresholds = gc.get_threshold()
+        due = [generation for generation, count in enumerate(counts) if count > thresholds[generation]]
+        if 0 in due:
+            gc.collect(max(due))

@@ -1,5 +1,6 @@
 import gc
 import threading
+import weakref
 from xml.etree import ElementTree
 
 import numpy as np
@@ -140,15 +141,27 @@ def test_the_settings_dialog_checks_as_you_type_and_divergence_is_told(window, q
 
 def test_cycles_are_collected_on_the_gui_thread_alone(window, press, finish, qtbot):
     collectors = set()
+    cycles = []
 
     def note(_phase, _info):
         collectors.add(threading.current_thread())
 
+    class Cycle:
+        def __init__(self):
+            self.itself = self
+
+    def litter():
+        """A short run may leave too few objects for a collection to be due, so this leaves more than enough."""
+        cycles.extend(weakref.ref(Cycle()) for _ in range(4 * gc.get_threshold()[0]))
+
+    worker = threading.Thread(target=litter)
     gc.callbacks.append(note)
     try:
         press(window, "Train")
         finish(window)
-        qtbot.waitUntil(lambda: bool(collectors))
+        worker.start()
+        worker.join()
+        qtbot.waitUntil(lambda: all(cycle() is None for cycle in cycles))
     finally:
         gc.callbacks.remove(note)
     assert collectors == {threading.main_thread()}
