@@ -1,4 +1,8 @@
-"""Everything the user can do, as one table that feeds the menus, the toolbar and the shortcuts."""
+"""Everything the user can do, as one table that feeds the menus, the toolbar and the shortcuts.
+
+The shortcuts are the same on every system, with Cmd for Ctrl on macOS. tests/app/test_menus.py lists the keys that
+some system keeps for itself.
+"""
 
 import operator
 from collections.abc import Callable, Iterable
@@ -16,7 +20,7 @@ from ..drawing.colouring import COLOURINGS
 from ..state import composing, fine_tuning, vanishing
 from . import dialogs
 from .appearance import THEMES
-from .menus import Action, Group, Item, Submenu
+from .menus import Action, Group, Item, MenuRole, Submenu
 from .settings_dialog import SettingsDialog
 from .tree_view import ZOOM_STEP
 
@@ -45,7 +49,12 @@ def menus(window: MainWindow) -> dict[str, list[Item]]:
                 enabled=lambda: window.session.ready and not window.session.training.busy,
             ),
             Action("&Mouse and keys", "How to move around the tree", partial(dialogs.show_controls, window), "F1"),
-            Action("&About Sentree", "The version, and credits", partial(dialogs.show_about, window)),
+            Action(
+                "&About Sentree",
+                "The version, and credits",
+                partial(dialogs.show_about, window),
+                role=MenuRole.AboutRole,
+            ),
         ],
     }
 
@@ -91,7 +100,7 @@ def _file_menu(window: MainWindow) -> list[Item]:
             ),
         ),
         Action("Open &variants…", "Add saved variants to the pinned ones", files.open_variants),
-        Action("Save va&riants…", "Save the pinned variants", files.save_variants, enabled=lambda: session.pins.trees),
+        Action("Save varia&nts…", "Save the pinned variants", files.save_variants, enabled=lambda: session.pins.trees),
         None,
         Action(
             "&Export tree…",
@@ -113,9 +122,9 @@ def _file_menu(window: MainWindow) -> list[Item]:
             window.pin_table.export,
             enabled=lambda: session.pins.trees,
         ),
-        Action("Export &all trees…", "Save the open data as bracketed trees", partial(files.export_trees, False)),
+        Action("E&xport all trees…", "Save the open data as bracketed trees", partial(files.export_trees, False)),
         None,
-        Action("&Quit", "Close Sentree", window.close, "Ctrl+Q"),
+        Action("&Quit", "Close Sentree", window.close, "Ctrl+Q", role=MenuRole.QuitRole),
     ]
 
 
@@ -140,11 +149,11 @@ def _edit_menu(window: MainWindow) -> list[Item]:
         None,
         Action("&Type a sentence", "Type or paste any text", window.sentence_bar.begin, "Ctrl+T"),
         Action("R&etype", "Retype the selected word or phrase", partial(stage.type_at, "phrase"), "F2"),
-        Action("&Negate", "Put “not” into the selected phrase", partial(editor.apply, edits.negate), "Ctrl+N"),
+        Action("&Negate", "Put “not” into the selected phrase", partial(editor.apply, edits.negate), "Ctrl+Shift+N"),
         Action("Insert &before", "Type words before the selected phrase", partial(stage.type_at, "before"), "Ctrl+["),
         Action("Insert &after", "Type words after the selected phrase", partial(stage.type_at, "after"), "Ctrl+]"),
         Action("&Delete", "Remove the selected phrase", partial(editor.apply, edits.delete), "Del; Backspace"),
-        Action("&Swap children", "Exchange its two halves", partial(editor.apply, edits.swap_children), "Ctrl+W"),
+        Action("&Swap children", "Exchange its two halves", partial(editor.apply, edits.swap_children), "Ctrl+Shift+X"),
         None,
         Action("&Copy phrase", "Copy the selected phrase with its brackets", copy, "Ctrl+C"),
         Action("&Paste phrase", "Graft the copied phrase in place of the selected one", paste, "Ctrl+V"),
@@ -153,7 +162,7 @@ def _edit_menu(window: MainWindow) -> list[Item]:
         Action("Group with the ri&ght", "Join it to the phrase after it", partial(group, 1), "Alt+Right"),
         Action("Parse aga&in", "Let the parser bracket the whole sentence", editor.reparse, "Ctrl+R"),
         None,
-        Action("Pi&n", "Keep this variant in a table", pin, "Ctrl+D"),
+        Action("Pin", "Keep this variant in a table", pin, "Ctrl+D"),
     ]
 
 
@@ -312,7 +321,7 @@ def _model_menu(window: MainWindow) -> list[Item]:
             "&Fine-tune",
             "Train the chosen model further on your labels, or on the file's if you have made none",
             partial(fine_tuning.fine_tune, session),
-            "Ctrl+F5",
+            "Ctrl+Shift+T",
             lambda: idle() and session.focus.main.sentiment_weights and session.labelling.possible,
         ),
         Action("E&valuate", "Accuracy, confusion and extremes", partial(window.show_panel, "Evaluation"), "F9"),

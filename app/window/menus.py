@@ -10,6 +10,8 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 from .appearance import Appearance
 from .widgets import tooltip
 
+MenuRole = QAction.MenuRole
+
 
 @dataclass(frozen=True)
 class Action:
@@ -20,6 +22,8 @@ class Action:
     enabled: Callable[[], object] = lambda: True
     checked: Callable[[], bool] | None = None
     icon: str = ""
+    # On macOS, an action with a role moves to the application's menu. Given none, Qt would guess one from the title.
+    role: MenuRole = MenuRole.NoRole
 
 
 @dataclass(frozen=True)
@@ -63,9 +67,9 @@ class Menus:
             if item is None:
                 menu.addSeparator()
             elif isinstance(item, Group):
-                self._fill(menu.addMenu(item.title), item.items)
+                self._fill(_add_submenu(menu, item.title), item.items)
             elif isinstance(item, Submenu):
-                submenu = menu.addMenu(item.title)
+                submenu = _add_submenu(menu, item.title)
                 submenu.setToolTipsVisible(True)
                 submenu.aboutToShow.connect(partial(_list_entries, submenu, item))
                 self.by_title[item.title.replace("&", "")] = submenu.menuAction()
@@ -79,8 +83,15 @@ class Menus:
                 shown.setIcon(self._appearance.icon(action.icon))
 
 
+def _add_submenu(menu: QMenu, title: str) -> QMenu:
+    submenu = menu.addMenu(title)
+    submenu.menuAction().setMenuRole(MenuRole.NoRole)
+    return submenu
+
+
 def _add(menu: QMenu, action: Action) -> QAction:
     shown = menu.addAction(action.title)
+    shown.setMenuRole(action.role)
     shown.setShortcuts(QKeySequence.listFromString(action.keys) if action.keys else [])
     keys = shown.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
     shown.setToolTip(tooltip(f"{action.tip} ({keys})" if keys else action.tip))
@@ -101,4 +112,6 @@ def _list_entries(menu: QMenu, submenu: Submenu) -> None:
     for action in submenu.entries():
         _add(menu, action)
     if menu.isEmpty():
-        menu.addAction(submenu.when_empty).setEnabled(False)
+        placeholder = menu.addAction(submenu.when_empty)
+        placeholder.setMenuRole(MenuRole.NoRole)
+        placeholder.setEnabled(False)

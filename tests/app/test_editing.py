@@ -10,6 +10,7 @@ from sentree.app.window.dialogs import Button
 from sentree.engine import edits, leave_one_out, load_model, parse_text
 
 LEFT, CONTROL = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ControlModifier
+SHIFT = Qt.KeyboardModifier.ShiftModifier
 ORIGINAL = 6  # the word "original" in the first sentence: The plot is not original , but the acting is wonderful .
 
 
@@ -72,7 +73,7 @@ def test_the_edit_keys(window, qtbot, settle, click, sample):
     qtbot.keyClick(view, Qt.Key.Key_BracketLeft, CONTROL)
     qtbot.keyClicks(window.stage.phrase_editor, "very\r")
     assert settle(window).text.startswith("The plot is not very original ,")
-    qtbot.keyClick(view, Qt.Key.Key_W, CONTROL)
+    qtbot.keyClick(view, Qt.Key.Key_X, CONTROL | SHIFT)
     assert settle(window).text.startswith("The plot is not original very ,")
     qtbot.keyClick(view, Qt.Key.Key_Delete)
     assert settle(window).text.startswith("The plot is not ,")
@@ -106,7 +107,7 @@ def test_a_phrase_is_grafted_from_another_sentence_and_leaving_can_be_undone(win
 def test_editing_while_training(window, qtbot, click):
     window.session.train()
     qtbot.waitUntil(lambda: bool(window.session.training.snapshot))
-    qtbot.keyClick(click(window, ORIGINAL), Qt.Key.Key_N, CONTROL)
+    qtbot.keyClick(click(window, ORIGINAL), Qt.Key.Key_N, CONTROL | SHIFT)
     lens = window.session.focus.main
     qtbot.waitUntil(lambda: bool(lens.inspection and lens.inspection.change))
     first = lens.inspection.change
@@ -118,8 +119,8 @@ def test_pins_show_each_model_and_are_saved_reopened_and_exported(
     window, launch, qtbot, settle, click, save_as, answers, tmp_path
 ):
     view, table = click(window, ORIGINAL), window.pin_table.table
-    for key in (Qt.Key.Key_D, Qt.Key.Key_N, Qt.Key.Key_D, Qt.Key.Key_D):
-        qtbot.keyClick(view, key, CONTROL)
+    for keys in ("Ctrl+D", "Ctrl+Shift+N", "Ctrl+D", "Ctrl+D"):
+        qtbot.keySequence(view, keys)
     settle(window)
     window.pin_table.all_models.click()
     settle(window)
