@@ -24,7 +24,29 @@ class DisplayError(RuntimeError):
 
 
 def _missing_library(error: Exception, packages: str) -> str:
-    return f"Qt lacks a system library ({error}). On Debian or Ubuntu: sudo apt install {packages}"
+    """`packages` are Debian's. On Windows and macOS, PySide's own wheel holds nearly all that Qt needs."""
+    if sys.platform == "linux":
+        return f"Qt lacks a system library ({error}). On Debian or Ubuntu: sudo apt install {packages}"
+    reinstall = f"Reinstall it with {sys.executable} -m pip install --force-reinstall PySide6-Essentials"
+    if sys.platform == "win32":
+        return f"Qt did not load ({error}). {reinstall}, or install Microsoft's Visual C++ Redistributable."
+    return f"Qt did not load ({error}). {reinstall}"
+
+
+def _missing_fonts() -> str:
+    problem = "Qt finds no font, and would draw every word as a box."
+    if sys.platform == "linux":
+        return f"{problem} On Debian or Ubuntu: sudo apt install fonts-dejavu-core"
+    return f"{problem} If the variable QT_QPA_PLATFORM is set, remove it."
+
+
+def _windowless_platform() -> str:
+    """The plugin with which Qt draws figures.
+
+    The offscreen one finds the system's fonts on Linux and macOS, but not on Windows. There the usual one serves,
+    since it shows nothing until a window is opened.
+    """
+    return "windows" if sys.platform == "win32" else "offscreen"
 
 
 def display_problem(on_screen: bool = True) -> str:
@@ -54,17 +76,22 @@ def start_qt(on_screen: bool) -> QApplication:
     from PySide6.QtGui import QFontDatabase
     from PySide6.QtWidgets import QApplication
 
-    def explain_abort(kind: QtMsgType, _context: object, _message: str) -> None:
-        if kind == QtMsgType.QtFatalMsg:
+    def explain_abort(kind: QtMsgType, _context: object, message: str) -> None:
+        if kind != QtMsgType.QtFatalMsg:
+            return
+        if on_screen and sys.platform == "linux":
             display = os.environ.get("WAYLAND_DISPLAY") or os.environ.get("DISPLAY", "")
-            print(f"sentree: Qt could not open the display {display}. {_WITHOUT_DISPLAY}", file=sys.stderr, flush=True)
-            os._exit(1)
+            explanation = f"Qt could not open the display {display}. {_WITHOUT_DISPLAY}"
+        else:
+            explanation = f"Qt could not start: {message.strip()}\n{_WITHOUT_QT}"
+        print(f"sentree: {explanation}", file=sys.stderr, flush=True)
+        os._exit(1)
 
     application = QApplication.instance()
     if not isinstance(application, QApplication):
         qInstallMessageHandler(explain_abort)
-        application = QApplication(["sentree"] if on_screen else ["sentree", "-platform", "offscreen"])
+        application = QApplication(["sentree"] if on_screen else ["sentree", "-platform", _windowless_platform()])
         qInstallMessageHandler(None)
-    if sys.platform == "linux" and not QFontDatabase.families():
-        raise DisplayError("No font is installed. On Debian or Ubuntu: sudo apt install fonts-dejavu-core")
+    if not QFontDatabase.families():
+        raise DisplayError(_missing_fonts())
     return application

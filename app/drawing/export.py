@@ -10,8 +10,10 @@ from PySide6.QtGui import QColor, QGuiApplication, QImage, QPageSize, QPaintDevi
 from PySide6.QtSvg import QSvgGenerator
 
 from ...engine import InputError
+from ...engine.errors import quoted
 from ...engine.pictures.palette import Theme
 from ...engine.storage import write_atomically
+from .glyphs import undrawable_texts
 from .marks import draw_legend
 from .scene import Scene
 from .tree_picture import TreePicture, colour_nodes, outline_of
@@ -84,5 +86,11 @@ def export_tree(path: Path, scene: Scene, theme: Theme) -> None:
         painter.translate(0, height)
         draw_legend(painter, colouring, width, theme)
 
+    # An SVG holds its words as text, which is drawn with the fonts of whoever opens it.
+    if figure_format(path) != "svg" and (undrawable := undrawable_texts(paint)):
+        raise InputError(
+            f"{path}: no installed font can draw {quoted(undrawable[0])}. "
+            "Install one that can, such as Noto, or save the figure as .svg"
+        )
     legend_height = math.ceil(draw_legend(None, colouring, width, theme))
     painted_figure(path, QSize(width, height + legend_height + 6), theme, paint)()

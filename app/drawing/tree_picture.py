@@ -126,9 +126,10 @@ class TreePicture:
         for word, top in {node % words: node for node in chain.shown}.items():
             painter.drawLine(self.centre(word), self.centre(top))
         if isinstance(chain, SequenceChain) and chain.decoder:
-            x, top = (self.geometry.x[chain.decoder - 1] + self.geometry.x[chain.decoder]) / 2, self.geometry.y.min()
+            x = (self.geometry.x[chain.decoder - 1] + self.geometry.x[chain.decoder]) / 2
+            highest = self.geometry.y.min()
             painter.setPen(QPen(QColor(theme.rule), 1, Qt.PenStyle.DashLine))
-            painter.drawLine(QPointF(x, top - 20), QPointF(x, self.geometry.baseline + 42))
+            painter.drawLine(QPointF(x, highest - 20), QPointF(x, self.geometry.baseline + 42))
             painter.setPen(QColor(theme.faint_ink))
             painter.setFont(sized_font(11))
             roomy = not self.geometry.slanted and self.geometry.x[words - 1] - x > 40

@@ -1,5 +1,6 @@
 """Opens the window and runs it until it closes."""
 
+import ctypes
 import signal
 import sys
 from argparse import Namespace
@@ -15,10 +16,21 @@ from .widgets import ticker
 
 # Each call into Qt gives up the GIL. By default, getting it back from a busy thread takes 5 ms every time.
 _GIL_TURN_SECONDS = 0.0002
+# Windows waits in whole milliseconds. Anything shorter becomes no wait at all, and a thread that wants the GIL spins.
+_WINDOWS_GIL_TURN_MS = 1
+
+
+def shorten_gil_turns() -> None:
+    if sys.platform == "win32":
+        # A wait ends only at a tick of the system's timer, which comes every 15.6 ms unless a process asks for more.
+        ctypes.WinDLL("winmm").timeBeginPeriod(_WINDOWS_GIL_TURN_MS)
+        sys.setswitchinterval(_WINDOWS_GIL_TURN_MS / 1000)
+    else:
+        sys.setswitchinterval(_GIL_TURN_SECONDS)
 
 
 def open_window(options: Namespace) -> MainWindow:
-    sys.setswitchinterval(_GIL_TURN_SECONDS)
+    shorten_gil_turns()
     return_large_arrays()
     window = MainWindow()
     window.session.training.device = options.device

@@ -1,8 +1,19 @@
+import sys
+
 import pytest
+from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QFileDialog
 
 from sentree.app.window import dialogs
 from sentree.app.window.main_window import MainWindow
+
+
+@pytest.fixture(scope="session")
+def qapp(qapp):
+    if sys.platform == "win32":
+        # The offscreen plugin does not know the system's own font, and would take any of those installed.
+        qapp.setFont(QFont("Segoe UI", 9))
+    return qapp
 
 
 @pytest.fixture

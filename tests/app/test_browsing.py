@@ -94,7 +94,8 @@ def test_each_colouring_and_theme_draws_something_else(window, qtbot):
     for title in COLOURINGS.values():
         choose(window.tool_bar.colouring, title)
         qtbot.waitUntil(lambda: not window.session.jobs.pending())
-        pictures.add(bytes(window.stage.views[0].grab().toImage().constBits()))
+        image = window.stage.views[0].grab().toImage()  # its bits do not keep it alive
+        pictures.add(bytes(image.constBits()))
     assert len(pictures) == len(COLOURINGS)
     window.appearance.choose("dark")
     assert window.stage.views[0].grab().toImage().pixel(2, 2) & 0xFFFFFF == DARK.paper
