@@ -26,7 +26,7 @@ from typing import NamedTuple
 from commands import run_command
 
 from sentree import engine
-from sentree.engine.analysis.search import READY_MADE
+from sentree.engine.evaluation.search import READY_MADE
 
 SIZES = ("small", "large")
 TINY_LM = {"task": "lm", "level": "char", "dim": 32, "epochs": 1}

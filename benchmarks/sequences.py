@@ -14,8 +14,8 @@ from pathlib import Path
 import numpy as np
 
 from sentree.engine import make_sequence_plan, read_examples, train
-from sentree.engine.sequences.inspection import sequence_gradient_flow
-from sentree.engine.sequences.model import encoded, with_ends
+from sentree.engine.tasks.sequences.inspection import sequence_gradient_flow
+from sentree.engine.tasks.sequences.model import encoded, with_ends
 from sentree.engine.training.trainer import Trainer
 
 SECONDS = 4

@@ -14,7 +14,7 @@ from commands import run_command
 from nltk.tokenize.treebank import TreebankWordDetokenizer
 
 from sentree.engine import load_model, read_treebank
-from sentree.engine.models.vocabulary import UNKNOWN, Vocabulary
+from sentree.engine.networks.vocabulary import UNKNOWN, Vocabulary
 from sentree.engine.text.parser import bracket_f1, bundled_parser
 
 

@@ -3,41 +3,41 @@
 from ..kernels.devices import DeviceError
 from .analysis.contributions import integrated_gradients, leave_one_out
 from .analysis.graphs import from_networkx, to_networkx, write_graphml
-from .analysis.inspection import Inspection, LossChoice, Question, gradient_flow, inspect
-from .analysis.metrics import Accuracy, Scores, evaluate
 from .analysis.neighbours import PhraseIndex
 from .analysis.projection import PhraseMap
-from .analysis.report import Report
-from .analysis.search import Pattern, Query, Search
 from .analysis.swaps import strongest_swaps
-from .editing import edits
-from .editing.pins import load_variants, save_variants
+from .data import edits
+from .data.bracketed import parse_trees
+from .data.download import download_treebank
+from .data.examples import Examples
+from .data.predictions import Prediction, Predictions
+from .data.trees import Tree, Treebank
+from .data.variants import load_variants, save_variants
+from .data.writing import format_tree, write_treebank
 from .errors import InputError, Problem
-from .model_files import load_model, save_model
-from .models.model import Model
-from .models.predictions import Prediction, Predictions
-from .models.settings import Settings
-from .reading.importing import read_treebank
-from .sequences.encoder_decoder import EncoderDecoder
-from .sequences.examples import Examples
-from .sequences.inspection import inspect_sequence
-from .sequences.language import LanguageModel
-from .sequences.reading import read_examples
-from .sequences.tagging import Tagger
+from .evaluation.metrics import Accuracy, Scores, evaluate
+from .evaluation.report import Report
+from .evaluation.search import Pattern, Query, Search
+from .inspection.inspection import Inspection, LossChoice, Question, gradient_flow, inspect
+from .networks.settings import Settings
+from .readers.importing import read_treebank
+from .tasks.encoder_decoder.model import EncoderDecoder
+from .tasks.language.model import LanguageModel
+from .tasks.model_files import load_model, save_model
+from .tasks.sentiment.model import Model
+from .tasks.sentiment.plan import make_plan
+from .tasks.sentiment.spelling import add_spelling
+from .tasks.sequences.batches import make_sequence_plan
+from .tasks.sequences.inspection import inspect_sequence
+from .tasks.sequences.reading import read_examples
+from .tasks.tagging import Tagger
+from .tasks.train import train
 from .text.parser import load_parser
 from .text.sentences import parse_text
 from .text.tokens import tokenise
-from .training.blocking import train
 from .training.parser import train_parser
-from .training.plan import make_plan
 from .training.run import TrainingRun
-from .training.sequence_plan import make_sequence_plan
-from .training.spelling import add_spelling
 from .training.trainer import DivergedError
-from .treebank.bracketed import parse_trees
-from .treebank.download import download_treebank
-from .treebank.trees import Tree, Treebank
-from .treebank.writing import format_tree, write_treebank
 
 __all__ = [
     "Accuracy",

@@ -23,7 +23,9 @@ class Decoder:
     """Every line end becomes a plain newline."""
 
     def __init__(self, file: IO[bytes], source: str, encoding: str) -> None:
-        self._source, self._encoding, self._lines = source, encoding, 0
+        self._source = source
+        self._encoding = encoding
+        self._lines = 0
         try:
             # Bytes that do not decode become lone surrogates, which tells on which line they are.
             self._text = io.TextIOWrapper(file, encoding, errors="surrogateescape")
@@ -37,7 +39,8 @@ class Decoder:
             yield line.replace("\ufeff", "")
 
     def rest(self) -> str:
-        pieces, size = [], 0
+        pieces = []
+        size = 0
         while piece := self._take(whole_line=False):
             check_size(size := size + len(piece), self._source)
             pieces.append(piece.replace("\ufeff", ""))

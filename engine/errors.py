@@ -21,7 +21,9 @@ class InputError(ValueError):
     _MOST_SHOWN = 50
 
     def __init__(self, message: str = "", problems: Iterable[Problem] = (), advice: str = "") -> None:
-        self.message, self.problems, self.advice = message, tuple(problems), advice
+        self.message = message
+        self.problems = tuple(problems)
+        self.advice = advice
         lines = [message] * bool(message) + [str(problem) for problem in self.problems[: self._MOST_SHOWN]]
         if len(self.problems) > self._MOST_SHOWN:
             lines.append(f"… and {len(self.problems) - self._MOST_SHOWN:,} more")

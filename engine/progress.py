@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 Progress = Callable[[float], None]  # hears the share that is done, and cancels by raising
 
 
-def unheard(_share: float) -> None:
+def no_progress(_share: float) -> None:
     """For work that nobody is watching."""
 
 

@@ -8,16 +8,16 @@ from typing import NamedTuple
 from .outputs import FileKind, text_output
 from .storage import PathLike
 
-Cell = str | int | float | None
+SheetValue = str | int | float | None
 
 
 class Sheet(NamedTuple):
     title: str
     header: Sequence[str]
-    rows: Sequence[Sequence[Cell]]
+    rows: Sequence[Sequence[SheetValue]]
 
 
-def shown(cell: Cell) -> str:
+def shown(cell: SheetValue) -> str:
     if isinstance(cell, float):
         return f"{cell:.1f}"
     return "–" if cell is None else f"{cell:,}" if isinstance(cell, int) else cell
@@ -29,11 +29,11 @@ def as_text_cell(text: str) -> str:
     return f"'{text}" if runs else text
 
 
-def csv_row(cells: Iterable[Cell]) -> list[Cell]:
+def csv_row(cells: Iterable[SheetValue]) -> list[SheetValue]:
     return [as_text_cell(cell) if isinstance(cell, str) else cell for cell in cells]
 
 
-def write_csv(header: Sequence[str], rows: Iterable[Iterable[Cell]], path: PathLike) -> None:
+def write_csv(header: Sequence[str], rows: Iterable[Iterable[SheetValue]], path: PathLike) -> None:
     with text_output(path, FileKind.TABLE) as text:
         table = csv.writer(text)
         table.writerow(csv_row(header))

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from sentree.engine import evaluate, train
-from sentree.engine.models.architectures import ARCHITECTURES
+from sentree.engine.networks.architectures import ARCHITECTURES
 
 DOCS = Path(__file__).parents[1] / "docs"
 

@@ -7,15 +7,15 @@ from dataclasses import fields, replace
 from typing import TextIO
 
 from ...engine import InputError, Model, Pattern, Predictions, Query, Report, Search, Treebank, load_model
-from ...engine.analysis import contrasts
-from ...engine.analysis.metrics import BINARY_RULE, comparable
-from ...engine.analysis.search import READY_MADE
-from ...engine.models.model import for_sentiment
+from ...engine.data.mapping import scale_map
+from ...engine.evaluation import contrasts
+from ...engine.evaluation.metrics import BINARY_RULE, comparable
+from ...engine.evaluation.search import READY_MADE
 from ...engine.outputs import FileKind
 from ...engine.readiness import prepare
-from ...engine.sequences.model import SequenceModel
 from ...engine.sheets import Sheet, csv_row, shown
-from ...engine.treebank.mapping import scale_map
+from ...engine.tasks.sentiment.model import for_sentiment
+from ...engine.tasks.sequences.model import SequenceModel
 from . import sequences
 from .console import chosen_model, progress_bar, read_trees, results_stream, say
 

@@ -5,18 +5,19 @@ from collections.abc import Callable, Sequence
 from dataclasses import fields
 from importlib.metadata import version
 
-from ...engine.analysis.search import AMONG, OUTCOMES, READY_MADE, RIVAL_OUTCOMES, Pattern
-from ...engine.model_files import DEFAULT_MODEL
-from ...engine.models.architectures import ARCHITECTURES, NGRAM
-from ...engine.models.settings import LEVELS, TASKS, adjustable
+from ...engine import Pattern
+from ...engine.data.mapping import POLARITY
+from ...engine.data.splits import SPLITS
+from ...engine.evaluation.search import AMONG, OUTCOMES, READY_MADE, RIVAL_OUTCOMES
+from ...engine.networks.architectures import ARCHITECTURES, NGRAM
+from ...engine.networks.settings import LEVELS, TASKS, adjustable
+from ...engine.readers.options import FORMS, NO_COLUMN
 from ...engine.readiness import DEVICES
-from ...engine.reading.options import FORMS, NO_COLUMN
+from ...engine.tasks.model_files import DEFAULT_MODEL
 from ...engine.training.parser import EPOCHS as PARSER_EPOCHS
-from ...engine.treebank.mapping import POLARITY
-from ...engine.treebank.splits import SPLITS
 from ..drawing.colouring import COLOURINGS
+from ..drawing.export import FORMATS
 from . import analysing, commands, doctor, predicting, sequences, training
-from .formats import FORMATS
 
 _DATA = (
     "a file of trees, a table or text, a folder or zip with train, dev and test files, `sst`, `sample`, or an exercise"

@@ -18,14 +18,14 @@ from ...engine import (
     parse_trees,
     write_graphml,
 )
-from ...engine.analysis.inspection import default_loss, root_loss
-from ...engine.models.model import for_sentiment
+from ...engine.inspection.inspection import default_loss, root_loss
 from ...engine.outputs import FileKind
 from ...engine.pictures.palette import DARK, LIGHT
+from ...engine.readers.exercises import EXERCISES
+from ...engine.readers.places import NAMED_TREEBANKS, locate
 from ...engine.readiness import prepare
-from ...engine.reading.exercises import EXERCISES
-from ...engine.reading.places import NAMED_TREEBANKS, locate
-from ...engine.sequences.model import SequenceModel
+from ...engine.tasks.sentiment.model import for_sentiment
+from ...engine.tasks.sequences.model import SequenceModel
 from ...engine.text.sentences import is_one_tree, parse_as_one
 from ..display import start_qt
 from ..drawing.colouring import EXPLAINERS

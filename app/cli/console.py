@@ -12,13 +12,13 @@ from typing import Any, TextIO
 from tqdm import tqdm
 
 from ...engine import InputError, Treebank, load_model, load_parser, read_treebank
-from ...engine.model_files import bundled_models
+from ...engine.data.overlap import overlap_note
 from ...engine.outputs import FileKind, check_output, text_output
 from ...engine.progress import Progress
-from ...engine.reading.options import ReadOptions
-from ...engine.reading.places import STANDARD_INPUT, files_of
+from ...engine.readers.options import ReadOptions
+from ...engine.readers.places import STANDARD_INPUT, files_of
+from ...engine.tasks.model_files import bundled_models
 from ...engine.text.parser import Parser
-from ...engine.treebank.overlap import overlap_note
 
 _INPUT_OPTIONS = ("data", "dev", "extra", "vectors", "parser", "model", "start", "against")
 

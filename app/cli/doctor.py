@@ -4,10 +4,10 @@ import platform
 from argparse import Namespace
 from importlib.metadata import PackageNotFoundError, version
 
-from ...engine.model_files import bundled_models
+from ...engine.data.download import treebank_path
 from ...engine.readiness import cache_folder, choose_device, default_threads, forget_verdict, kernels_compiled
 from ...engine.storage import home_folder
-from ...engine.treebank.download import treebank_path
+from ...engine.tasks.model_files import bundled_models
 from ..display import display_problem
 
 _PACKAGES = ("sentree", "numpy", "numba", "PySide6-Essentials", "pyqtgraph", "pycuda")

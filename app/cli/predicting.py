@@ -9,17 +9,19 @@ from typing import TextIO
 from tqdm import tqdm
 
 from ...engine import InputError, Model, Prediction
-from ...engine.analysis.inspection import inspect_each
+from ...engine.data.writing import format_trees
+from ...engine.inspection.inspection import inspect_each
 from ...engine.outputs import FileKind
+from ...engine.readers.importing import Imported
+from ...engine.readers.streaming import reparsed, stream
 from ...engine.readiness import prepare
-from ...engine.reading.importing import Imported
-from ...engine.reading.streaming import reparsed, stream
-from ...engine.sequences.model import SequenceModel
-from ...engine.treebank.writing import format_trees
+from ...engine.tasks.sentiment.formats import FILE_KINDS, Batch
+from ...engine.tasks.sequences.model import SequenceModel
+from ..drawing.export import FORMATS
 from ..memory import return_large_arrays
 from . import sequences
 from .console import chosen_model, chosen_parser, progress_bar, read_options, results_stream
-from .formats import FILE_KINDS, FORMATS, Batch, Result
+from .sequences import Result
 
 _FORMAT_BY_SUFFIX = {".csv": "rows", ".jsonl": "jsonl"}
 

@@ -11,9 +11,9 @@ import numpy as np
 
 from ...engine import EncoderDecoder, Examples, InputError, LanguageModel, Tagger, load_model, read_examples
 from ...engine.readiness import prepare
-from ...engine.sequences.model import SequenceModel
-from ...engine.sequences.ngram import NgramModel
-from ...engine.sheets import Cell, csv_row
+from ...engine.sheets import SheetValue, csv_row
+from ...engine.tasks.language.ngram import NgramModel
+from ...engine.tasks.sequences.model import SequenceModel
 from .console import progress_bar, read_options
 
 _EXAMPLES_AT_ONCE = 2000
@@ -69,7 +69,7 @@ def _results(options: Namespace, model: SequenceModel, examples: Examples) -> It
                 yield {**found, "vector": vectors[place]} if vectors else found
 
 
-def _rows(number: int, result: Result) -> list[list[Cell]]:
+def _rows(number: int, result: Result) -> list[list[SheetValue]]:
     if "source" in result:
         return [[result["source"], result["output"], result["probability"], *result.get("vector", ())]]
     tokens = ("<end>" if token == "\n" else token for token in result["tokens"])

@@ -19,13 +19,13 @@ from ...engine import (
     train,
     train_parser,
 )
-from ...engine.models.architectures import NGRAM
-from ...engine.models.model import for_sentiment
-from ...engine.models.settings import adjustable
+from ...engine.networks.architectures import NGRAM
+from ...engine.networks.settings import adjustable
 from ...engine.outputs import FileKind
 from ...engine.readiness import prepare
-from ...engine.training.blocking import checkpoint_to_resume, task_of
-from ...engine.training.course import Course
+from ...engine.tasks.sentiment.model import for_sentiment
+from ...engine.tasks.train import checkpoint_to_resume, task_of
+from ...engine.training.plan import Course
 from ...engine.training.run import Snapshot
 from .console import check_out, progress_bar, read_file, read_trees, say
 from .sequences import read_for_task

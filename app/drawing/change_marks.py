@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
-from ...engine.analysis.change import Change, Move
+from ...engine.data.scales import class_signs
+from ...engine.inspection.change import Change, Move
 from ...engine.pictures.palette import Theme, class_colour, signed
-from ...engine.treebank.scales import class_signs
 from .marks import draw_node, sized_font
 
 _MOST_LABELLED = 40

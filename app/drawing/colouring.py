@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ...engine import integrated_gradients, leave_one_out
-from ...engine.analysis.chains import Chain
-from ...engine.analysis.states import SATURATED, Amounts, NodeStates
+from ...engine.data.scales import class_names, class_signs
+from ...engine.data.trees import UNLABELLED
+from ...engine.inspection.states import SATURATED, Amounts, NodeStates
 from ...engine.pictures.palette import Colours, Theme, blend
-from ...engine.treebank.scales import class_names, class_signs
-from ...engine.treebank.trees import UNLABELLED
+from ...engine.tasks.sentiment.chains import Chain
 from .scene import Scene
 
 COLOURINGS = {

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from ...engine import Inspection, Tree
-from ...engine.analysis.change import Change
 from ...engine.analysis.contributions import Contributions
+from ...engine.inspection.change import Change
 from ...engine.pictures.geometry import Shape
-from ...engine.sequences.inspection import SequenceInspection
+from ...engine.tasks.sequences.inspection import SequenceInspection
 
 
 @dataclass(frozen=True, eq=False)

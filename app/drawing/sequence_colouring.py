@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...engine.pictures.palette import Theme, blend, signed
-from ...engine.sequences.inspection import SequenceInspection
+from ...engine.tasks.sequences.inspection import SequenceInspection
 from .colouring import NO_COLOUR, Colouring, Key, by_amount, by_class, with_flow
 
 _SENTIMENT_TAGS = {"0", "1", "2", "3", "4"}

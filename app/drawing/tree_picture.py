@@ -6,10 +6,10 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen
 
-from ...engine.analysis.chains import Chain
 from ...engine.pictures.geometry import FONT_PIXELS, LONGEST_SLANTED_WORD, SLANT_DEGREES, Geometry, Outline, Shape
 from ...engine.pictures.palette import Theme, blend
-from ...engine.sequences.inspection import SequenceChain
+from ...engine.tasks.sentiment.chains import Chain
+from ...engine.tasks.sequences.inspection import SequenceChain
 from .change_marks import draw_moves
 from .colouring import Colouring, colour_tree
 from .marks import draw_node, sized_font

@@ -9,15 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...engine import Model, Predictions, Query, Report, Search, Treebank
-from ...engine.analysis.metrics import on_one_scale
-from ...engine.analysis.search import Matches
-from ...engine.analysis.states import Vector
-from ...engine.models.model import for_sentiment
-from ...engine.models.network import Network
+from ...engine.data.mapping import POLARITY, scale_map
+from ...engine.evaluation.metrics import on_one_scale
+from ...engine.evaluation.search import Matches
+from ...engine.inspection.states import Vector
+from ...engine.networks.network import Network
 from ...engine.progress import Progress, part_of
-from ...engine.sequences.model import SequenceModel
-from ...engine.sheets import Cell, Sheet, write_csv
-from ...engine.treebank.mapping import POLARITY, scale_map
+from ...engine.sheets import Sheet, SheetValue, write_csv
+from ...engine.tasks.sentiment.model import for_sentiment
+from ...engine.tasks.sequences.model import SequenceModel
 from .answers import Answer
 from .corpus import Corpus
 from .events import Event
@@ -89,7 +89,7 @@ class Analysis:
     def export_results(self, results: Results, path: Path, progress: Progress) -> None:
         search, nodes = results.study.search, results.matches.nodes
 
-        def rows() -> Iterator[list[Cell]]:
+        def rows() -> Iterator[list[SheetValue]]:
             for done, row in enumerate(search.rows(nodes, results.study.places)):
                 progress(done / len(nodes))
                 yield row
@@ -154,7 +154,7 @@ class Analysis:
 
 
 def _score(models: dict[str, Network], corpus: Corpus, split: str, progress: Progress) -> Sheet:
-    rows: list[list[Cell]] = []
+    rows: list[list[SheetValue]] = []
     for name, model in models.items():
         assert isinstance(model, SequenceModel)
         examples = corpus.examples_for(model.settings.task, model.settings.level, progress)

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...engine import Examples, Tree, Treebank, read_examples
+from ...engine.data.splits import splits_of
 from ...engine.labelling.book import LabelBook
 from ...engine.progress import Progress
-from ...engine.reading.options import ReadOptions
-from ...engine.reading.places import lasting_name
-from ...engine.treebank.splits import splits_of
+from ...engine.readers.options import ReadOptions
+from ...engine.readers.places import lasting_name
 
 # The treebank writes "is n't" and "good ,"; people type "isn't" and "good,".
 _DETACHED = re.compile(r" (?=n't|'|[,.;:!?])")

@@ -6,9 +6,9 @@ from functools import partial
 from typing import Literal
 
 from ...engine import InputError, Tree, edits
+from ...engine.data.trees import NO_NODE
 from ...engine.text.parser import bundled_parser
 from ...engine.text.sentences import parse_as_one
-from ...engine.treebank.trees import NO_NODE
 from .events import Event
 from .focus import Draft, Focus
 from .jobs import Jobs

@@ -3,10 +3,10 @@
 from functools import partial
 
 from ...engine import Query, Search
-from ...engine.analysis.metrics import comparable
-from ...engine.models.model import for_sentiment
+from ...engine.data.mapping import POLARITY
+from ...engine.evaluation.metrics import comparable
 from ...engine.progress import Progress
-from ...engine.treebank.mapping import POLARITY
+from ...engine.tasks.sentiment.model import for_sentiment
 from .notices import Notice
 from .session import Session
 from .shelf import Entry

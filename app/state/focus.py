@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ...engine import LossChoice, Model, Question, TrainingRun, Tree, Treebank
-from ...engine.analysis.chains import Chain
-from ...engine.analysis.inspection import default_loss
-from ...engine.analysis.states import NodeStates
+from ...engine.data.trees import NO_NODE, UNLABELLED
+from ...engine.inspection.inspection import default_loss
+from ...engine.inspection.states import NodeStates
 from ...engine.labelling.book import LabelBook
-from ...engine.models.chains import RecurrentNetwork
-from ...engine.models.network import Network
-from ...engine.sequences.inspection import SequenceChain, SequenceInspection
-from ...engine.sequences.model import SequenceModel
+from ...engine.networks.chains import RecurrentNetwork
+from ...engine.networks.network import Network
+from ...engine.tasks.sentiment.chains import Chain
+from ...engine.tasks.sequences.inspection import SequenceChain, SequenceInspection
+from ...engine.tasks.sequences.model import SequenceModel
 from ...engine.training.run import Snapshot
-from ...engine.treebank.trees import NO_NODE, UNLABELLED
 from .corpus import Corpus
 from .events import Event
 from .jobs import Jobs

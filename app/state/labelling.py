@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from ...engine import Tree
-from ...engine.editing.edits import labels_by_span, with_labels
+from ...engine.data.edits import labels_by_span, with_labels
+from ...engine.data.trees import UNLABELLED
 from ...engine.labelling.book import LabelBook
-from ...engine.sequences.model import SequenceModel
-from ...engine.treebank.trees import UNLABELLED
+from ...engine.tasks.sequences.model import SequenceModel
 from .editor import Editor
 from .events import Event
 from .focus import Draft, Focus

@@ -1,11 +1,11 @@
 """One model's reading of the tree on screen. There is a second while two models are compared."""
 
 from ...engine import InputError, Inspection, Model, Question, TrainingRun, inspect, inspect_sequence
-from ...engine.analysis.states import Amounts
-from ...engine.models.model import for_sentiment
-from ...engine.models.network import Network
-from ...engine.sequences.inspection import SequenceInspection
-from ...engine.sequences.model import SequenceModel
+from ...engine.inspection.states import Amounts
+from ...engine.networks.network import Network
+from ...engine.tasks.sentiment.model import for_sentiment
+from ...engine.tasks.sequences.inspection import SequenceInspection
+from ...engine.tasks.sequences.model import SequenceModel
 from ...engine.training.run import Snapshot
 from .events import Event
 from .jobs import Jobs

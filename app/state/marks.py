@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...engine import InputError, Model, Treebank
-from ...engine.analysis.states import Vector
-from ...engine.treebank.trees import UNLABELLED
+from ...engine.data.trees import UNLABELLED
+from ...engine.inspection.states import Vector
 from .jobs import Jobs
 
 

@@ -7,15 +7,15 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from ...engine import InputError, read_examples
-from ...engine.models.settings import TASKS
+from ...engine.networks.settings import TASKS
 from ...engine.progress import Progress
-from ...engine.reading.exercises import EXERCISES
-from ...engine.reading.importing import Imported, import_survey, split_overlap
-from ...engine.reading.options import ReadOptions
-from ...engine.reading.places import check_kind, locate
-from ...engine.reading.remembered import recall, remember
-from ...engine.reading.survey import Survey, survey
-from ...engine.sequences.columns import CONLL_SUFFIXES
+from ...engine.readers.exercises import EXERCISES
+from ...engine.readers.importing import Imported, import_survey, split_overlap
+from ...engine.readers.options import ReadOptions
+from ...engine.readers.places import check_kind, locate
+from ...engine.readers.remembered import recall, remember
+from ...engine.readers.sequence_columns import CONLL_SUFFIXES
+from ...engine.readers.survey import Survey, survey
 from .chores import Chores
 from .corpus import Corpus
 from .events import Event

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...engine import EncoderDecoder, LanguageModel
 from ...engine.progress import Progress
-from ...engine.sheets import Cell, write_csv
+from ...engine.sheets import SheetValue, write_csv
 from .answers import Answer
 from .chores import Chores
 from .events import Event
@@ -64,7 +64,7 @@ class Outputs:
 
 
 def export_vectors(model: EncoderDecoder, texts: list[str], path: Path, progress: Progress) -> None:
-    rows: list[list[Cell]] = []
+    rows: list[list[SheetValue]] = []
     for first in range(0, len(texts), _TEXTS_AT_ONCE):
         progress(first / len(texts))
         some = texts[first : first + _TEXTS_AT_ONCE]

@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 from ...engine import InputError, Tree, gradient_flow
-from ...engine.analysis.inspection import root_loss
-from ...engine.analysis.states import Amounts
-from ...engine.models.model import for_sentiment
-from ...engine.models.network import Network
-from ...engine.models.record import RunRecord
-from ...engine.sequences.inspection import sequence_gradient_flow
-from ...engine.sequences.model import SequenceModel
+from ...engine.inspection.inspection import root_loss
+from ...engine.inspection.states import Amounts
+from ...engine.networks.network import Network
+from ...engine.networks.record import RunRecord
+from ...engine.tasks.sentiment.model import for_sentiment
+from ...engine.tasks.sequences.inspection import sequence_gradient_flow
+from ...engine.tasks.sequences.model import SequenceModel
 from .events import Event
 from .focus import Focus
 from .jobs import Jobs

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from ...engine import InputError, Model, Tree, save_variants
-from ...engine.analysis.states import Vector
-from ...engine.editing.pins import MOST_VARIANTS, export_variants
-from ...engine.models.model import for_sentiment
+from ...engine.data.variants import MOST_VARIANTS, export_variants
+from ...engine.inspection.states import Vector
+from ...engine.tasks.sentiment.model import for_sentiment
 from .answers import Answer
 from .events import Event
 from .jobs import Jobs

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...engine import Treebank
-from ...engine.treebank.trees import UNLABELLED
+from ...engine.data.trees import UNLABELLED
 from .corpus import Corpus
 from .events import Event
 from .jobs import Jobs

@@ -14,17 +14,17 @@ from ...engine import (
     load_variants,
     parse_text,
 )
-from ...engine.editing.pins import SUFFIX as VARIANTS
-from ...engine.model_files import DEFAULT_MODEL, bundled_models
-from ...engine.models.model import for_sentiment
+from ...engine.data.download import treebank_path
+from ...engine.data.variants import SUFFIX as VARIANTS
 from ...engine.progress import Progress
+from ...engine.readers.options import ReadOptions
+from ...engine.readers.places import NAMED_TREEBANKS
+from ...engine.readers.remembered import recall
 from ...engine.readiness import Device, choose_device, compile_aside, kernels_compiled, load_kernels
-from ...engine.reading.options import ReadOptions
-from ...engine.reading.places import NAMED_TREEBANKS
-from ...engine.reading.remembered import recall
+from ...engine.tasks.model_files import DEFAULT_MODEL, bundled_models
+from ...engine.tasks.sentiment.model import for_sentiment
 from ...engine.tensor_files import SUFFIX
 from ...engine.training.checkpoints import Summary
-from ...engine.treebank.download import treebank_path
 from ..drawing.scene import Scene
 from .analysis import Analysis
 from .atlas import Atlas

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...engine import save_model
-from ...engine.models.network import Network
+from ...engine.networks.network import Network
 from ...engine.training.claims import Claim
 from .events import Event
 

@@ -13,21 +13,21 @@ from ...engine import (
     make_plan,
     make_sequence_plan,
 )
-from ...engine.analysis.states import Amounts
-from ...engine.models.model import for_sentiment
-from ...engine.models.network import Network
-from ...engine.models.record import RunRecord
+from ...engine.data.mapping import POLARITY
+from ...engine.inspection.states import Amounts
+from ...engine.networks.network import Network
+from ...engine.networks.record import RunRecord
 from ...engine.progress import Progress
-from ...engine.sequences.model import SequenceModel
-from ...engine.sequences.ngram import NgramModel
+from ...engine.tasks.language.ngram import NgramModel
+from ...engine.tasks.sentiment.model import for_sentiment
+from ...engine.tasks.sentiment.plan import Plan
+from ...engine.tasks.sequences.model import SequenceModel
 from ...engine.training.checkpoints import Summary, resumed_plan, resumed_sequence_plan
 from ...engine.training.claims import Claim, forget_interrupted_runs
-from ...engine.training.course import Course
 from ...engine.training.history import Curves
-from ...engine.training.plan import Plan
+from ...engine.training.plan import Course
 from ...engine.training.run import Snapshot, State
 from ...engine.training.timeline import Frame, Timeline
-from ...engine.treebank.mapping import POLARITY
 from .chores import Chores
 from .corpus import Corpus
 from .events import Event

@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QGuiApplication
 
 from ...engine import edits, format_tree
+from ...engine.data.scales import class_names
 from ...engine.readiness import DEVICES
 from ...engine.training.claims import interrupted_runs
-from ...engine.treebank.scales import class_names
 from ..drawing.colouring import COLOURINGS
 from ..state import composing, fine_tuning, vanishing
 from . import dialogs

@@ -7,8 +7,8 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QSizePolicy, QTabBar, QWidget
 
 from ...engine import Query
-from ...engine.analysis import contrasts
-from ...engine.analysis.metrics import BINARY_RULE
+from ...engine.evaluation import contrasts
+from ...engine.evaluation.metrics import BINARY_RULE
 from ...engine.sheets import Sheet, write_csv
 from ..state.analysis import Study
 from ..state.session import Session

@@ -8,13 +8,13 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from ...engine import save_model, write_treebank
-from ...engine.editing import pins
+from ...engine.data import variants
 from ...engine.labelling.book import LabelBook
-from ...engine.model_files import bundled_models
 from ...engine.outputs import check_not_an_input
 from ...engine.progress import Progress
-from ...engine.reading.exercises import EXERCISES
-from ...engine.reading.places import NAMED_TREEBANKS, files_of
+from ...engine.readers.exercises import EXERCISES
+from ...engine.readers.places import NAMED_TREEBANKS, files_of
+from ...engine.tasks.model_files import bundled_models
 from ...engine.tensor_files import SUFFIX
 from ..drawing.export import FORMATS
 from ..state.session import Session
@@ -25,7 +25,7 @@ from .dialogs import Button
 _MOST_RECENT = 10
 _WRITING = "Writing"
 _MODELS = f"Sentree models (*{SUFFIX})"
-_VARIANTS = f"Sentree variants (*{pins.SUFFIX})"
+_VARIANTS = f"Sentree variants (*{variants.SUFFIX})"
 
 
 class Files:
@@ -102,7 +102,7 @@ class Files:
             self._session.open_variants(path)
 
     def save_variants(self) -> bool:
-        return self._save("variants", {_VARIANTS: pins.SUFFIX}, self._session.pins.save)
+        return self._save("variants", {_VARIANTS: variants.SUFFIX}, self._session.pins.save)
 
     def settle_unsaved(self) -> bool:
         """Finishes any writing, and asks about whatever is not saved. Returns whether the window may close."""

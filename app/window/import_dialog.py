@@ -6,11 +6,11 @@ from typing import Any
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from ...engine import InputError
-from ...engine.reading.options import FORMS, NO_COLUMN, ReadOptions
-from ...engine.reading.survey import Survey
-from ...engine.reading.tables import SEPARATORS
-from ...engine.sheets import Cell
-from ...engine.treebank.scales import MAX_CLASSES, class_names
+from ...engine.data.scales import MAX_CLASSES, class_names
+from ...engine.readers.options import FORMS, NO_COLUMN, ReadOptions
+from ...engine.readers.survey import Survey
+from ...engine.readers.tables import SEPARATORS
+from ...engine.sheets import SheetValue
 from ..state.opening import Opener
 from .sheet_view import SheetView
 from .widgets import column, compact_box, in_window_terms, offer, plain_label, row
@@ -134,7 +134,7 @@ class ImportDialog(QDialog):
             self._right.setRowVisible(line, found.form in ("table", "jsonl"))
 
 
-def _previewed(found: Survey, place: int) -> list[Cell]:
+def _previewed(found: Survey, place: int) -> list[SheetValue]:
     names = (*class_names(found.classes), "")
     if found.bracketed:
         tree = found.bracketed.trees[place]

@@ -4,11 +4,11 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QComboBox, QFormLayout, QScrollArea, QSizePolicy, QWidget
 
 from ...engine import Model
-from ...engine.analysis.chains import Chain
-from ...engine.models.network import Network
-from ...engine.sequences.inspection import SequenceChain
-from ...engine.sequences.model import SequenceModel
-from ...engine.treebank.scales import class_names
+from ...engine.data.scales import class_names
+from ...engine.networks.network import Network
+from ...engine.tasks.sentiment.chains import Chain
+from ...engine.tasks.sequences.inspection import SequenceChain
+from ...engine.tasks.sequences.model import SequenceModel
 from ..drawing.marks import sized_font
 from ..state.focus import LOSS_SCOPES, OUTPUT_SCOPES, Focus, Reading
 from .appearance import Appearance

@@ -6,8 +6,8 @@ from PySide6.QtCore import QPointF, QSize, Qt
 from PySide6.QtGui import QIcon, QKeySequence, QPainter, QPixmap, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QToolButton, QWidget
 
+from ...engine.data.scales import class_names, class_signs
 from ...engine.pictures.palette import class_colour
-from ...engine.treebank.scales import class_names, class_signs
 from ..drawing.marks import draw_node
 from ..state.labelling import Labelling
 from .appearance import Appearance

@@ -8,7 +8,7 @@ from argparse import Namespace
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
-from ...engine.models.settings import check_setting
+from ...engine.networks.settings import check_setting
 from ..cli.console import read_options
 from ..memory import return_large_arrays
 from .main_window import MainWindow

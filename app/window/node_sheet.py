@@ -7,10 +7,10 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from ...engine.analysis.states import NodeStates, Term, Vector
+from ...engine.data.scales import class_names, class_signs
+from ...engine.inspection.states import NodeStates, Term, Vector
 from ...engine.pictures.palette import class_colour, ramp_table
-from ...engine.sequences.inspection import SequenceInspection
-from ...engine.treebank.scales import class_names, class_signs
+from ...engine.tasks.sequences.inspection import SequenceInspection
 from ..drawing.marks import draw_node, sized_font
 from ..state.focus import Focus
 from .appearance import Appearance

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSettings
 
-from ...engine.reading.places import lasting_name
+from ...engine.readers.places import lasting_name
 from ...engine.training.claims import interrupted_runs
 from ..state.notices import Notice
 from ..state.session import Session

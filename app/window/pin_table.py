@@ -12,10 +12,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...engine.analysis.states import Vector
-from ...engine.models.predictions import sentiment_of
+from ...engine.data.predictions import sentiment_of
+from ...engine.data.scales import class_names
+from ...engine.inspection.states import Vector
 from ...engine.pictures.palette import class_colour, signed
-from ...engine.treebank.scales import class_names
 from ..state.focus import Draft
 from ..state.session import Session
 from .appearance import Appearance

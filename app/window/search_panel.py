@@ -7,8 +7,8 @@ from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSizePolicy, QWidget
 
 from ...engine import Pattern, Query
-from ...engine.analysis.search import AMONG, OUTCOMES, READY_MADE, RIVAL_OUTCOMES
-from ...engine.treebank.scales import class_names
+from ...engine.data.scales import class_names
+from ...engine.evaluation.search import AMONG, OUTCOMES, READY_MADE, RIVAL_OUTCOMES
 from ..state.analysis import Results
 from ..state.session import Session
 from .files import Files

@@ -17,8 +17,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from ...engine.data.scales import class_names, class_signs
 from ...engine.pictures.palette import class_colour
-from ...engine.treebank.scales import class_names, class_signs
 from ..drawing.colouring import NO_COLOUR
 from ..drawing.marks import draw_node
 from ..state.corpus import Corpus

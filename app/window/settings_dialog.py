@@ -17,13 +17,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...engine import InputError, Model
-from ...engine.models.architectures import ARCHITECTURES, NGRAM, architectures_for, options_of, settings_for
-from ...engine.models.network import Network
-from ...engine.models.settings import OPTIONAL, STRUCTURAL, Settings, adjustable
-from ...engine.reading.exercises import EXERCISES
-from ...engine.training.first_model import settings_after
-from ...engine.training.sequence_plan import sequence_settings
+from ...engine import InputError, Model, Settings
+from ...engine.networks.architectures import ARCHITECTURES, NGRAM, architectures_for, options_of, settings_for
+from ...engine.networks.network import Network
+from ...engine.networks.settings import OPTIONAL, STRUCTURAL, adjustable
+from ...engine.readers.exercises import EXERCISES
+from ...engine.tasks.sentiment.first_model import settings_after
+from ...engine.tasks.sequences.batches import sequence_settings
 from ..state.session import Session
 from .widgets import column, compact_box, offer, outlined, parse_number, plain_label, row
 

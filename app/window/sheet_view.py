@@ -8,7 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
-from ...engine.sheets import Cell, shown
+from ...engine.sheets import SheetValue, shown
 from .widgets import tooltip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -28,7 +28,9 @@ class _Cells(QAbstractTableModel):
         super().__init__(parent)
         self.fill((), 0, lambda _: (), None)
 
-    def fill(self, header: Sequence[str], count: int, row: Callable[[int], Sequence[Cell]], tint: Tint | None) -> None:
+    def fill(
+        self, header: Sequence[str], count: int, row: Callable[[int], Sequence[SheetValue]], tint: Tint | None
+    ) -> None:
         self.header, self._count, self.row, self._tint = header, count, lru_cache(200)(row), tint
 
     def rowCount(self, parent: Index = _TOP) -> int:
@@ -78,7 +80,7 @@ class SheetView(QTableView):
         self,
         header: Sequence[str],
         count: int,
-        row: Callable[[int], Sequence[Cell]],
+        row: Callable[[int], Sequence[SheetValue]],
         wide: Sequence[int] = (),
         tint: Tint | None = None,
     ) -> None:

@@ -4,9 +4,9 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
-from ...engine.analysis.chains import Chain
+from ...engine.data.scales import class_names
 from ...engine.pictures.geometry import Outline, Shape
-from ...engine.treebank.scales import class_names
+from ...engine.tasks.sentiment.chains import Chain
 from ..drawing.marks import LEGEND_ROW, draw_legend
 from ..drawing.tree_picture import TreePicture, colour_nodes, outline_of
 from ..state.events import Event

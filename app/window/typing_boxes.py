@@ -4,10 +4,10 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QToolButton, QWidget
 
+from ...engine.data.scales import class_names
 from ...engine.pictures.palette import signed
-from ...engine.sequences.inspection import SequenceInspection
+from ...engine.tasks.sequences.inspection import SequenceInspection
 from ...engine.text.sentences import MOST_CHARACTERS
-from ...engine.treebank.scales import class_names
 from ..drawing.marks import sized_font
 from ..state.editor import Editor, Place
 from ..state.session import Session

@@ -1,1 +1,1 @@
-"""What a model does on given trees: accuracy, and the inside of every node."""
+"""Explanations of a sentiment model: contributions, swaps, neighbours and maps."""

@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...kernels.graph import Floats
-from ..editing.edits import delete, subtree
+from ..data.edits import delete, subtree
+from ..data.predictions import class_values, sentiment_of, softmax
+from ..data.trees import Tree, Treebank
 from ..errors import InputError
-from ..models.architecture import WORD_TABLE
-from ..models.model import Model
-from ..models.predictions import class_values, sentiment_of, softmax
-from ..models.vocabulary import Vocabulary
-from ..treebank.trees import Tree, Treebank
+from ..networks.architecture import WORD_TABLE
+from ..networks.vocabulary import Vocabulary
+from ..tasks.sentiment.model import Model
 
 MOST_WORDS = 150
 PATH_STEPS = 128
@@ -32,7 +32,8 @@ def phrase_to_explain(tree: Tree, node: int) -> Tree:
 def leave_one_out(model: Model, tree: Tree, node: int | None = None) -> Contributions:
     """The node's sentiment, less what it would be with each phrase below it deleted."""
     node = tree.root if node is None else node
-    phrase, found = phrase_to_explain(tree, node), np.full(len(tree), np.nan)
+    phrase = phrase_to_explain(tree, node)
+    found = np.full(len(tree), np.nan)
     variants = [*(delete(phrase, part) for part in range(phrase.root)), phrase]
     sentiments = sentiment_of(model.predict_roots(variants, device="cpu"))
     found[tree.subtree(node)[:-1]] = sentiments[-1] - sentiments[:-1]
@@ -45,7 +46,8 @@ def integrated_gradients(model: Model, tree: Tree, node: int | None = None) -> C
     So the node's own entry is its sentiment, less what that would be if all its words' vectors were zero.
     """
     node = tree.root if node is None else node
-    phrase, found = phrase_to_explain(tree, node), np.full(len(tree), np.nan)
+    phrase = phrase_to_explain(tree, node)
+    found = np.full(len(tree), np.nan)
     vectors = word_vectors(model, phrase)
     shares = (np.arange(PATH_STEPS, dtype=np.float32) + 0.5) / PATH_STEPS
     parts = np.array_split(shares, min(PATH_STEPS, 1 + PATH_STEPS * len(vectors) // _WORDS_AT_ONCE))
@@ -70,7 +72,8 @@ def sentiment_gradients(model: Model, tree: Tree, vectors: Floats) -> Floats:
     )
     weights = {**model.weights, WORD_TABLE: vectors.reshape(-1, width).copy()}
     stand_in = replace(model, vocabulary=Vocabulary(names), weights=weights, spelling=None)
-    (graph, roots), stages = stand_in.root_graph(trees), stand_in.program.stages
+    (graph, roots) = stand_in.root_graph(trees)
+    stages = stand_in.program.stages
     with stand_in.open("cpu", threads=1, output=stages[-1].state[0].inputs[0]) as executor:
         logits = executor.infer(graph)
         chances = softmax(logits[roots])

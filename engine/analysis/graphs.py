@@ -8,12 +8,12 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
+from ..data.predictions import Prediction
+from ..data.trees import NO_NODE, UNLABELLED, Tree
 from ..errors import InputError
-from ..models.predictions import Prediction
+from ..inspection.inspection import Inspection
 from ..outputs import FileKind, write_output, xml_text
 from ..storage import PathLike
-from ..treebank.trees import NO_NODE, UNLABELLED, Tree
-from .inspection import Inspection
 
 _SIDES = ("left", "right")
 
@@ -53,7 +53,9 @@ def from_networkx(graph: "nx.DiGraph[Any]") -> Tree:
     ordered.add_nodes_from(graph)
     ordered.add_edges_from((node, child) for node in graph for child in children(node))
     order = list(nx.dfs_postorder_nodes(ordered, next(nx.topological_sort(ordered))))
-    numbers, tokens, left = {node: number for number, node in enumerate(order)}, [], []
+    numbers = {node: number for number, node in enumerate(order)}
+    tokens = []
+    left = []
     for node in order:
         below = children(node)
         if len(below) not in (0, 2) or not (below or str(graph.nodes[node].get("word", "")).strip()):
@@ -66,7 +68,8 @@ def from_networkx(graph: "nx.DiGraph[Any]") -> Tree:
 
 def write_graphml(source: Tree | Prediction, path: PathLike) -> None:
     """GraphML has no lists, so each vector is written as numbers separated by spaces."""
-    graph, content = to_networkx(source), io.BytesIO()
+    graph = to_networkx(source)
+    content = io.BytesIO()
     for facts in (graph.graph, *graph.nodes.values()):
         for name, fact in facts.items():
             if isinstance(fact, np.ndarray):

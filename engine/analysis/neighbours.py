@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...kernels.graph import Floats
-from ..editing.edits import subtree
-from ..models.model import Model
-from ..progress import Progress, unheard
-from ..treebank.overlap import distinct_phrases
-from ..treebank.trees import Tree, Treebank
+from ..data.edits import subtree
+from ..data.overlap import distinct_phrases
+from ..data.trees import Tree, Treebank
+from ..progress import Progress, no_progress
+from ..tasks.sentiment.model import Model
 
 LONGEST_PHRASE = 8
 MOST_NODES = 500_000  # of a treebank's, from its start; the Stanford treebank has 442,629
@@ -25,8 +25,9 @@ class Neighbour(NamedTuple):
 class PhraseIndex:
     """Every distinct phrase of up to LONGEST_PHRASE words. `progress` cancels by raising."""
 
-    def __init__(self, model: Model, treebank: Treebank, progress: Progress = unheard) -> None:
-        self.model, self.treebank = model, treebank
+    def __init__(self, model: Model, treebank: Treebank, progress: Progress = no_progress) -> None:
+        self.model = model
+        self.treebank = treebank
         trees = treebank[: int(np.searchsorted(treebank.starts, MOST_NODES, "right")) - 1]
         nodes = distinct_phrases(trees, LONGEST_PHRASE)
         phrases = self._phrases = trees.subtrees(nodes)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...kernels.graph import Floats
-from ..models.model import Model
-from ..models.predictions import sentiment_of
-from ..treebank.overlap import distinct_phrases
-from ..treebank.trees import Treebank
-from .contrasts import Nodes
+from ..data.overlap import distinct_phrases
+from ..data.predictions import sentiment_of
+from ..data.trees import Treebank
+from ..evaluation.contrasts import Nodes
+from ..tasks.sentiment.model import Model
 
 MOST_POINTS = 1500
 _LONGEST_PHRASE = 12
@@ -44,11 +44,14 @@ class PhraseMap:
     def project(self, model: Model, before: Projection | None = None) -> Projection:
         """An axis has no direction of its own, so each keeps that of `before`, or else rises with sentiment."""
         vectors = np.nan_to_num(model.root_vectors(self.phrases, device="cpu", threads=1))
-        probabilities, centre = model.classify(vectors), vectors.mean(axis=0)
+        probabilities = model.classify(vectors)
+        centre = vectors.mean(axis=0)
         centred = (vectors - centre).astype(np.float64)
         spreads, directions = np.linalg.eigh(np.einsum("ij,ik->jk", centred, centred, optimize=True))
-        axes, shares = np.zeros((len(centre), 2)), np.zeros(2)
-        axes[:, : len(centre)], shares[: len(centre)] = directions[:, :-3:-1], spreads[:-3:-1] / (spreads.sum() or 1)
+        axes = np.zeros((len(centre), 2))
+        shares = np.zeros(2)
+        axes[:, : len(centre)] = directions[:, :-3:-1]
+        shares[: len(centre)] = spreads[:-3:-1] / (spreads.sum() or 1)
         guide = before.points if before else sentiment_of(probabilities)[:, None]
         axes *= np.where((centred @ axes * guide).sum(axis=0) < 0, -1, 1)
         points = (centred @ axes).astype(np.float32)

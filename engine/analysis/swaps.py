@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..editing.edits import graft, word
-from ..models.architecture import WORD_TABLE
-from ..models.model import Model
-from ..models.predictions import sentiment_of
-from ..treebank.trees import Tree
+from ..data.edits import graft, word
+from ..data.predictions import sentiment_of
+from ..data.trees import Tree
+from ..networks.architecture import WORD_TABLE
+from ..tasks.sentiment.model import Model
 from .contributions import phrase_to_explain, sentiment_gradients, word_vectors
 
 COMMON_WORDS = 3000
@@ -32,7 +32,8 @@ def strongest_swaps(model: Model, tree: Tree, node: int | None = None, most: int
     slopes = sentiment_gradients(model, tree, vectors[None])[0]
     rows = [row for row, text in enumerate(model.vocabulary.words[: COMMON_WORDS + 1]) if text.isalpha()]
     leaves = [leaf for leaf in tree.subtree(node) if not tree.children(leaf)]
-    each_way, trials = max(1, _TRIALS // (2 * len(leaves))), {}
+    each_way = max(1, _TRIALS // (2 * len(leaves)))
+    trials = {}
     for leaf in leaves:
         order = np.argsort(np.einsum("ij,j->i", model.weights[WORD_TABLE][rows], slopes[tree.spans[leaf][0]])).tolist()
         for place in (*order[:each_way], *order[-each_way:]):

@@ -6,11 +6,11 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
+from ..data.bracketed import parse_trees
+from ..data.mapping import POLARITY, scale_map
+from ..data.trees import UNLABELLED, Tree, Treebank
+from ..data.writing import format_tree
 from ..errors import InputError
-from ..treebank.bracketed import parse_trees
-from ..treebank.mapping import POLARITY, scale_map
-from ..treebank.trees import UNLABELLED, Tree, Treebank
-from ..treebank.writing import format_tree
 from .changes import Merged, merge
 from .matching import find_places
 from .schema import ADDED

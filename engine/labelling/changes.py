@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..editing.edits import labels_by_span, rebracket, with_labels
+from ..data.edits import labels_by_span, rebracket, with_labels
+from ..data.trees import UNLABELLED, Tree
 from ..text.written import shared_boundaries
-from ..treebank.trees import UNLABELLED, Tree
 
 type Span = tuple[int, int]
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from enum import Enum
 from typing import NamedTuple
 
-from ..sheets import Cell, Sheet
-from ..treebank.scales import class_names
-from ..treebank.trees import UNLABELLED, Tree
+from ..data.scales import class_names
+from ..data.trees import UNLABELLED, Tree
+from ..sheets import Sheet, SheetValue
 from .store import Key
 
 
@@ -35,7 +35,7 @@ def describe_unplaced(unplaced: Sequence[Unplaced]) -> str:
 
 
 def unplaced_sheet(unplaced: Sequence[Unplaced]) -> Sheet:
-    rows: list[list[Cell]] = []
+    rows: list[list[SheetValue]] = []
     for key, brackets, tree, reason in unplaced:
         label = tree.labels[-1] if tree else UNLABELLED
         name = "" if label == UNLABELLED else class_names(key.classes)[label]

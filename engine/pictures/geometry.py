@@ -11,9 +11,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ..analysis.chains import Chain
-from ..sequences.inspection import SequenceChain
-from ..treebank.trees import Tree
+from ..data.trees import Tree
+from ..tasks.sentiment.chains import Chain
+from ..tasks.sequences.inspection import SequenceChain
 
 FONT_PIXELS = 15  # the size at which words are measured
 SLANT_DEGREES = 60
@@ -21,9 +21,11 @@ LONGEST_SLANTED_WORD = 8  # in font sizes
 _MARGIN = 14
 _ROW_TITLES = 62  # the width of those beside a chain
 _RADIUS = 13
-_LEVEL, _FLATTEST = 46, 16
+_LEVEL = 46
+_FLATTEST = 16
 _WORD_GAP = 12
-_SMALLEST_FLAT, _LARGEST_FLAT = 0.8, 1.25
+_SMALLEST_FLAT = 0.8
+_LARGEST_FLAT = 1.25
 
 Shape = Tree | Chain
 
@@ -73,13 +75,15 @@ class Outline:
     """The part of a shape that is not folded away, ready to be fitted into any space."""
 
     def __init__(self, shape: Shape, folded: Set[int], measure: Callable[[str], float]) -> None:
-        self.shape, self.folded = shape, frozenset(() if isinstance(shape, Chain) else folded)
+        self.shape = shape
+        self.folded = frozenset(() if isinstance(shape, Chain) else folded)
         self._levels = np.zeros(len(shape))
         # Each node above the bottom row, after the two nodes that it stands midway between.
         self._above: list[tuple[int, int, int]]
         if isinstance(shape, Chain):
             words = len(shape.tokens)
-            self._shown, self._words = list(shape.shown), dict(enumerate(shape.tokens))
+            self._shown = list(shape.shown)
+            self._words = dict(enumerate(shape.tokens))
             self._above = [(node, node - words, node - words) for node in range(words, len(shape))]
         else:
             self._shown = shape.nodes_outside(folded)
@@ -89,7 +93,8 @@ class Outline:
             self._levels[node] = 1 + max(self._levels[left], self._levels[right])
         self._indent = _ROW_TITLES if isinstance(shape, Chain) else 0
         self._word_widths = np.array([measure(word) for word in self._words.values()])
-        self._captioned, widths = isinstance(shape, SequenceChain), self._word_widths
+        self._captioned = isinstance(shape, SequenceChain)
+        widths = self._word_widths
         if self._captioned:  # most often with the next column's word, in bold
             widths = np.maximum(widths, 1.15 * np.roll(widths, -1))
         self._columns = np.maximum(widths + _WORD_GAP, 2 * _RADIUS + _WORD_GAP + self._indent / 6)
@@ -105,29 +110,37 @@ class Outline:
             found = self._fit(width / scale, height / scale)
             if np.ptp(found.y[found.shown]) * scale >= min(height / 3, _FLATTEST * self._levels.max()):
                 break
-        x, y, sizes = found.x * scale, found.y * scale, (found.radius, found.font_pixels, found.baseline)
+        x = found.x * scale
+        y = found.y * scale
+        sizes = (found.radius, found.font_pixels, found.baseline)
         radius, font, baseline = (size * scale for size in sizes)
         return replace(found, x=x, y=y, radius=radius, font_pixels=font, baseline=baseline)
 
     def _fit(self, width: float, height: float) -> Geometry:
-        inner_width, inner_height = max(width - self._indent - 2 * _MARGIN, 1), max(height - 2 * _MARGIN, 1)
+        inner_width = max(width - self._indent - 2 * _MARGIN, 1)
+        inner_height = max(height - 2 * _MARGIN, 1)
         scale = min(inner_width / self._columns.sum(), _LARGEST_FLAT)
         slanted = bool(scale < _SMALLEST_FLAT and len(self._words) > 1)
         if slanted:
-            sine, cosine = math.sin(math.radians(SLANT_DEGREES)), math.cos(math.radians(SLANT_DEGREES))
+            sine = math.sin(math.radians(SLANT_DEGREES))
+            cosine = math.cos(math.radians(SLANT_DEGREES))
             font = min(FONT_PIXELS * 0.9, inner_width / len(self._words) * sine)
             lengths = np.minimum(self._word_widths / FONT_PIXELS, LONGEST_SLANTED_WORD) * font
             left = max(0.0, float((lengths * cosine - (np.arange(len(lengths)) + 0.5) * font / sine).max()))
             columns = np.full(len(self._words), (inner_width - left - self._captioned * font) / len(self._words))
             below = float(lengths.max()) * sine + font
             if self._word_widths.max() * font / FONT_PIXELS < columns[0]:  # single letters fit as they are
-                slanted, below = False, 2 * font
+                slanted = False
+                below = 2 * font
         else:
             columns = self._columns * min(inner_width / self._columns.sum(), 1.4 * scale)
-            font, left, below = FONT_PIXELS * scale, (inner_width - columns.sum()) / 2, 2 * FONT_PIXELS * scale
+            font = FONT_PIXELS * scale
+            left = (inner_width - columns.sum()) / 2
+            below = 2 * FONT_PIXELS * scale
         # A chain has an arrow between neighbours, and its rows stand squarely above each other.
         spacing, stagger = (2.7, 0) if self._indent else (2.1, columns.min() / 2)
-        top_level, radius = float(self._levels.max()), min(_RADIUS * font / FONT_PIXELS * 1.1, columns.min() / spacing)
+        top_level = float(self._levels.max())
+        radius = min(_RADIUS * font / FONT_PIXELS * 1.1, columns.min() / spacing)
         above = self._captioned * (below + 2 * font if slanted else 2.6 * font)
         level = min(_LEVEL * 1.3, max(inner_height - above - below - 2 * radius, 1) / max(top_level, 1))
         if top_level:

@@ -4,22 +4,26 @@ import math
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from ..data.scales import class_names, class_signs
+from ..data.trees import UNLABELLED, Tree
 from ..outputs import xml_text
-from ..treebank.scales import class_names, class_signs
-from ..treebank.trees import UNLABELLED, Tree
 from .geometry import FONT_PIXELS, SLANT_DEGREES, Outline
 from .palette import LIGHT, class_colour, is_dark
 
-_WIDEST, _TALLEST = 900, 700
+_WIDEST = 900
+_TALLEST = 700
 _LETTER_WIDTH = 0.56 * FONT_PIXELS  # there is no font here to measure
 
 
 def tree_svg(tree: Tree, labels: Sequence[int], classes: int) -> str:
     """Hovering over a node shows its phrase and class."""
     outline = Outline(tree, frozenset(), lambda word: _LETTER_WIDTH * len(word))
-    width, height = min(math.ceil(outline.natural_size[0]), _WIDEST), math.ceil(outline.natural_size[1])
+    width = min(math.ceil(outline.natural_size[0]), _WIDEST)
+    height = math.ceil(outline.natural_size[1])
     height = min(height + 70 * (width == _WIDEST), _TALLEST)  # slanted words need room
-    place, signs, names = outline.fit(width, height), (*class_signs(classes), ""), (*class_names(classes), "no label")
+    place = outline.fit(width, height)
+    signs = (*class_signs(classes), "")
+    names = (*class_names(classes), "no label")
     svg = Element("svg", xmlns="http://www.w3.org/2000/svg", width=str(width), height=str(height))
     svg.set("style", f"background: #{LIGHT.paper:06x}; font-family: sans-serif")
 
@@ -36,14 +40,18 @@ def tree_svg(tree: Tree, labels: Sequence[int], classes: int) -> str:
         points = (number for point in place.edge(node, tree.parents[node]) for number in point)
         add("path", d=path.format(*points), fill="none", stroke=f"#{LIGHT.rule:06x}", stroke_width=1.5)
     for node, label in enumerate(labels):
-        x, y, group = float(place.x[node]), float(place.y[node]), add("g", text_anchor="middle")
+        x = float(place.x[node])
+        y = float(place.y[node])
+        group = add("g", text_anchor="middle")
         fill = LIGHT.paper if label == UNLABELLED else class_colour(LIGHT, label, classes) & 0xFFFFFF
         add("title", f"{tree.short_phrase(node, 20)}: {names[label]}", group)
         add("circle", "", group, cx=x, cy=y, r=float(place.radius), fill=f"#{fill:06x}", stroke=f"#{LIGHT.rule:06x}")
-        ink, size = f"#{LIGHT.paper if is_dark(fill) else LIGHT.ink:06x}", float(place.radius)
+        ink = f"#{LIGHT.paper if is_dark(fill) else LIGHT.ink:06x}"
+        size = float(place.radius)
         add("text", signs[label], group, x=x, y=y + 0.35 * size, fill=ink, font_size=size)
     for node, word in place.words.items():
-        x, y = float(place.x[node]), place.baseline + (0.3 if place.slanted else 0.9) * place.font_pixels
+        x = float(place.x[node])
+        y = place.baseline + (0.3 if place.slanted else 0.9) * place.font_pixels
         turned = {"transform": f"rotate(-{SLANT_DEGREES} {x:.1f} {y:.1f})"} if place.slanted else {}
         anchor = "end" if place.slanted else "middle"
         add(

@@ -12,7 +12,8 @@ Colours = NDArray[np.uint32]  # 0xAARRGGBB
 
 def blend(stops: Sequence[int], positions: ArrayLike) -> Colours:
     """The colours at `positions`, from 0 to 1, along evenly spaced `stops`."""
-    at, knots = np.nan_to_num(np.asarray(positions, np.float64)), np.linspace(0, 1, len(stops))
+    at = np.nan_to_num(np.asarray(positions, np.float64))
+    knots = np.linspace(0, 1, len(stops))
     colours = np.full(at.shape, 0xFF000000, np.uint32)
     for shift in (16, 8, 0):
         colours |= np.interp(at, knots, [stop >> shift & 255 for stop in stops]).round().astype(np.uint32) << shift

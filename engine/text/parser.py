@@ -11,12 +11,12 @@ import numpy as np
 from ...kernels.devices import open_loaded
 from ...kernels.executor import Executor
 from ...kernels.graph import Floats
+from ..data.trees import Tree
 from ..errors import InputError
-from ..models.vocabulary import Vocabulary
+from ..networks.vocabulary import Vocabulary
 from ..readiness import prepare
 from ..storage import PathLike
 from ..tensor_files import halved, opened, weights_for, write_file
-from ..treebank.trees import Tree
 from .cky import best_spans
 from .scorer import SpanScorer
 
@@ -32,10 +32,12 @@ def check_length(tokens: Sequence[str]) -> None:
 
 class Parser:
     def __init__(self, scorer: SpanScorer, weights: Mapping[str, Floats]) -> None:
-        self.scorer, self.weights = scorer, weights
+        self.scorer = scorer
+        self.weights = weights
         prepare("cpu")
         # Kept open, so that a keystroke need not load the weights. With one thread it has nothing to close.
-        self._executor, self._lock = self._open(threads=1), threading.Lock()
+        self._executor = self._open(threads=1)
+        self._lock = threading.Lock()
 
     def parse(self, sentences: Sequence[Sequence[str]]) -> list[Tree]:
         """Unlabelled trees, in order."""
@@ -58,7 +60,8 @@ class Parser:
         trees: dict[int, Tree] = {}
         shortest_first = sorted(range(len(sentences)), key=lambda index: len(sentences[index]))
         for length, group in groupby(shortest_first, key=lambda index: len(sentences[index])):
-            indices, most = list(group), max(1, _SPANS_AT_ONCE // length**2)
+            indices = list(group)
+            most = max(1, _SPANS_AT_ONCE // length**2)
             for first in range(0, len(indices), most):
                 some = indices[first : first + most]
                 trees |= zip(some, self._parse_alike(executor, [sentences[index] for index in some]), strict=True)
@@ -90,5 +93,6 @@ def bracket_f1(found: Sequence[Tree], gold: Sequence[Tree]) -> float:
     right = total = 0
     for ours, theirs in zip(found, gold, strict=True):
         phrases = {(start, end) for start, end in theirs.spans[:-1] if end - start > 1}
-        right, total = right + len(phrases.intersection(ours.spans)), total + len(phrases)
+        right = right + len(phrases.intersection(ours.spans))
+        total = total + len(phrases)
     return 100 * right / max(total, 1)

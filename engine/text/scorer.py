@@ -10,16 +10,20 @@ from numpy.typing import ArrayLike
 
 from ...kernels.graph import NOWHERE, Graph, GraphBuilder, starts_of
 from ...kernels.program import Ops, Program, Value
-from ..models.architecture import WORD_TABLE
-from ..models.architectures import settings_for
-from ..models.cells.lstm import LSTM
-from ..models.chains import Spans, add_lanes, both_ways, top_layer
-from ..models.settings import Settings
-from ..models.vocabulary import Vocabulary
+from ..networks.architecture import WORD_TABLE
+from ..networks.architectures import settings_for
+from ..networks.cells.lstm import LSTM
+from ..networks.chains import Spans, add_lanes, both_ways, top_layer
+from ..networks.settings import Settings
+from ..networks.vocabulary import Vocabulary
 from .cky import candidate_spans
 
-WORD_WIDTH, _ENDING_WIDTH, _SHAPE_WIDTH = 128, 24, 8
-_UNITS, _LAYERS, _SPAN_WIDTH = 128, 3, 128
+WORD_WIDTH = 128
+_ENDING_WIDTH = 24
+_SHAPE_WIDTH = 8
+_UNITS = 128
+_LAYERS = 3
+_SPAN_WIDTH = 128
 _SHAPES = (r"[a-z]+", r"[A-Z][a-z]+", r"[A-Z.]+", r".*\w-\w.*", r".*\d.*", r"\W+")  # and a last for all else
 _DROPOUT = 0.25
 
@@ -55,7 +59,8 @@ class SpanScorer:
             return tuple(ops.affine(around, _SPAN_WIDTH, f"W_{role}", f"b_{role}") for role in ("start", "end"))
 
         def span(ops: Ops) -> Value:
-            start, end = ops.gather(0, _SPAN_WIDTH), ops.gather(1, _SPAN_WIDTH, part=1)
+            start = ops.gather(0, _SPAN_WIDTH)
+            end = ops.gather(1, _SPAN_WIDTH, part=1)
             features = ops.relu(ops.add(ops.add(start, end), ops.multiply(start, end)))
             return ops.softmax_loss(ops.affine(features, 2, "W_span", "b_span"))
 
@@ -73,8 +78,10 @@ class SpanScorer:
 
     def graph(self, sentences: Sequence[Sequence[str]], targets: ArrayLike = -1, forget: ArrayLike = 0.0) -> Graph:
         """Its outputs are each candidate span's chances of not being a phrase, and of being one."""
-        tokens, lengths = [token for sentence in sentences for token in sentence], [len(one) for one in sentences]
-        starts, builder = starts_of(lengths), GraphBuilder()
+        tokens = [token for sentence in sentences for token in sentence]
+        lengths = [len(one) for one in sentences]
+        starts = starts_of(lengths)
+        builder = GraphBuilder()
         features = (
             builder.add(starts, symbol=[self.words.row(token) for token in tokens], forget=forget),
             builder.add(starts, symbol=[self.endings.row(ending(token)) for token in tokens], forget=forget),

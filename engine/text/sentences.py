@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import reduce
 
-from ..editing.edits import join
+from ..data.bracketed import parse_on_any_scale, parse_trees
+from ..data.edits import join
+from ..data.trees import Tree, Treebank, scales_of
 from ..errors import InputError, Problem
-from ..treebank.bracketed import parse_on_any_scale, parse_trees
-from ..treebank.trees import Tree, Treebank, scales_of
 from .parser import Parser, bundled_parser, check_length
 from .tokens import check_text, listed_texts, tokenise
 

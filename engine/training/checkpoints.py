@@ -10,22 +10,22 @@ from typing import Any
 import numpy as np
 
 from ...kernels.executor import Bank
+from ..data.examples import Examples
+from ..data.trees import Treebank
 from ..errors import InputError
-from ..model_files import describe_model, rebuild_model, spelling_tensors
-from ..models.architectures import settings_for
-from ..models.model import for_sentiment
-from ..models.network import Network
-from ..models.settings import Settings
-from ..reading.places import lasting_name
-from ..sequences.examples import Examples
-from ..sequences.model import SequenceModel
+from ..networks.architectures import settings_for
+from ..networks.network import Network
+from ..networks.settings import Settings
+from ..readers.places import lasting_name
 from ..storage import PathLike
+from ..tasks.model_files import describe_model, rebuild_model, spelling_tensors
+from ..tasks.sentiment.model import for_sentiment
+from ..tasks.sentiment.plan import Plan, divide
+from ..tasks.sequences.batches import SequencePlan, divide_examples
+from ..tasks.sequences.model import SequenceModel
 from ..tensor_files import Tensors, from_group, in_group, opened, write_file
-from ..treebank.trees import Treebank
-from .course import Course
 from .history import DevResult
-from .plan import Plan, divide
-from .sequence_plan import SequencePlan, divide_examples
+from .plan import Course
 from .trainer import Trainer
 
 SUFFIX = ".checkpoint"
@@ -94,7 +94,8 @@ def check_same_run(path: Path, plan: Course) -> None:
 
 
 def save_checkpoint(trainer: Trainer, run_identity: str, path: PathLike) -> None:
-    plan, history = trainer.plan, trainer.history
+    plan = trainer.plan
+    history = trainer.history
     groups: dict[str, Tensors] = {bank.name.lower(): trainer.executor.read(bank) for bank in _banks(plan)}
     groups |= {"best": trainer.best.weights, "history": {"sums": history.sums, "weight_norms": history.weight_norms}}
     run = {
@@ -139,8 +140,10 @@ def restore(trainer: Trainer, path: PathLike) -> None:
     with opened(path, "checkpoint") as (description, tensors):
         for bank in _banks(trainer.plan):
             trainer.executor.write(bank, _model(description, tensors, bank.name.lower()).weights)
-        run, history = description["run"], trainer.history
-        trainer.step, trainer.best_epoch = int(run["step"]), int(run["best_epoch"])
+        run = description["run"]
+        history = trainer.history
+        trainer.step = int(run["step"])
+        trainer.best_epoch = int(run["best_epoch"])
         trainer.learning_rate = float(run["learning_rate"])
         trainer.best = replace(trainer.plan.start, weights=_model(description, tensors, "best").weights)
         history.stride = int(run["stride"])

@@ -30,13 +30,16 @@ def fit(
 ) -> Iterator[dict[str, Floats]]:
     """Yields the averaged weights after each epoch. `factors` scale single parameters' rates, which fall steadily."""
     rates = np.array([rate * factors.get(parameter.name, 1) for parameter in program.parameters], np.float32)
-    rng, step, steps_per_epoch = np.random.default_rng(seed), 0, -(-graph.examples // batch)
+    rng = np.random.default_rng(seed)
+    step = 0
+    steps_per_epoch = -(-graph.examples // batch)
     work = Work(graph.rows // len(program.stages), epochs)  # a graph has a row for each stage that a token passes
     with open_loaded(program, weights, device, threads, work=work) as executor:
         for _ in range(epochs):
             order = rng.permutation(graph.examples).astype(np.int32)
             for first in range(0, len(order), _STEPS_PER_REPORT * batch):
-                done, every = step / (epochs * steps_per_epoch), max(1, steps_per_epoch // 16)
+                done = step / (epochs * steps_per_epoch)
+                every = max(1, steps_per_epoch // 16)
                 progress(done)
                 falling = rates * np.float32(min(1, 2 * (1 - done)))
                 rule = UpdateRule(int(Method.ADAM), falling, 0 * rates, 1e-8, 10.0, every, 0.05)

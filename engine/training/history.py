@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from ...kernels.executor import StepFigures
 from ...kernels.graph import Floats
-from ..models.record import RunRecord
-from .course import DevScores
+from ..networks.record import RunRecord
+from .plan import DevScores
 
 MOST_POINTS = 200
 _STEPS, _EPOCH, _LOSS, _CLIPPED, _NORMS = range(5)
@@ -40,7 +40,8 @@ class Curves:
 
 class History:
     def __init__(self, parameters: tuple[str, ...], steps_per_epoch: int) -> None:
-        self._parameters, self._steps_per_epoch = parameters, steps_per_epoch
+        self._parameters = parameters
+        self._steps_per_epoch = steps_per_epoch
         self.stride = 1  # steps to a point; doubles whenever the points run out
         self.sums = np.zeros((MOST_POINTS, _NORMS + len(parameters)))
         self.weight_norms = np.full((MOST_POINTS, len(parameters)), np.nan)
@@ -70,7 +71,11 @@ class History:
         )
 
     def _halve(self) -> None:
-        half, earlier, later = MOST_POINTS // 2, self.weight_norms[::2], self.weight_norms[1::2]
-        self.sums[:half], self.sums[half:] = self.sums[::2] + self.sums[1::2], 0
-        self.weight_norms[:half], self.weight_norms[half:] = np.where(np.isnan(later), earlier, later), np.nan
+        half = MOST_POINTS // 2
+        earlier = self.weight_norms[::2]
+        later = self.weight_norms[1::2]
+        self.sums[:half] = self.sums[::2] + self.sums[1::2]
+        self.sums[half:] = 0
+        self.weight_norms[:half] = np.where(np.isnan(later), earlier, later)
+        self.weight_norms[half:] = np.nan
         self.stride *= 2

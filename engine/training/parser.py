@@ -6,18 +6,18 @@ from collections.abc import Callable
 import numpy as np
 
 from ...kernels.graph import Ints
+from ..data.trees import Tree, Treebank
 from ..errors import InputError
-from ..models.architecture import WORD_TABLE, usual_weights
-from ..models.settings import check_setting
-from ..models.vocabulary import Vocabulary, count_words
-from ..progress import Progress, unheard
+from ..networks.architecture import WORD_TABLE, usual_weights
+from ..networks.settings import check_setting
+from ..networks.vocabulary import Vocabulary, count_words
+from ..progress import Progress, no_progress
+from ..tasks.sentiment.plan import chance_to_forget, split_off_dev
 from ..text.cky import candidate_spans
 from ..text.parser import MOST_TOKENS, Parser, bracket_f1
 from ..text.scorer import WORD_WIDTH, SpanScorer, ending
-from ..treebank.trees import Tree, Treebank
 from ..vectors.pretrained import load_vectors
 from .fitting import fit
-from .plan import chance_to_forget, split_off_dev
 
 EPOCHS = 30
 _RATE = 0.005
@@ -31,7 +31,7 @@ def train_parser(
     seed: int = 0,
     device: str = "auto",
     threads: int | None = None,
-    progress: Progress = unheard,
+    progress: Progress = no_progress,
     report: Callable[[int, float], None] = lambda epoch, f1: None,
 ) -> Parser:
     """Returns the epoch with the best bracket F1 on dev. Only training words, and common ones, get vectors."""
@@ -41,11 +41,13 @@ def train_parser(
     trees, held = ([tree for tree in part if 2 < len(tree.tokens) <= MOST_TOKENS] for part in (train, dev))
     if not trees:
         raise InputError(f"{data.source}: no tree has from 3 to {MOST_TOKENS} words, so there is nothing to learn from")
-    counts, words = count_words(train), Vocabulary().grown(train)
-    pretrained = load_vectors(vectors, counts.keys(), unheard) if vectors else None
+    counts = count_words(train)
+    words = Vocabulary().grown(train)
+    pretrained = load_vectors(vectors, counts.keys(), no_progress) if vectors else None
     words = Vocabulary(dict.fromkeys([*words.words, *(pretrained.words if pretrained else ())]))
     endings = [text for text, kinds in Counter(map(ending, counts)).most_common() if kinds > 2]
-    scorer, rng = SpanScorer(words, Vocabulary([*Vocabulary().words, *endings])), np.random.default_rng(seed)
+    scorer = SpanScorer(words, Vocabulary([*Vocabulary().words, *endings]))
+    rng = np.random.default_rng(seed)
     weights = {
         one.name: usual_weights(one, rng, scorer.settings).astype(np.float32) for one in scorer.program.parameters
     }
@@ -68,13 +70,15 @@ def train_parser(
         threads=threads,
         progress=progress,
     )
-    best, best_f1 = Parser(scorer, weights), -1.0
+    best = Parser(scorer, weights)
+    best_f1 = -1.0
     for epoch, learned in enumerate(epochs_done, 1):
         parser = Parser(scorer, learned)
         f1 = bracket_f1(parser.parse([tree.tokens for tree in held]), held)
         report(epoch, f1)
         if f1 >= best_f1:
-            best, best_f1 = parser, f1
+            best = parser
+            best_f1 = f1
     return best
 
 

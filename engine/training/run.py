@@ -16,15 +16,15 @@ from enum import Enum
 from pathlib import Path
 
 from ...kernels.work import Work
-from ..analysis.inspection import Inspection, Question
 from ..errors import InputError
-from ..models.network import Network
-from ..models.settings import check_setting
-from ..sequences.inspection import SequenceInspection
+from ..inspection.inspection import Inspection, Question
+from ..networks.network import Network
+from ..networks.settings import check_setting
 from ..storage import PathLike
+from ..tasks.sequences.inspection import SequenceInspection
 from .checkpoints import identity, restore, save_checkpoint, summarise
-from .course import Course
 from .history import Curves
+from .plan import Course
 from .timeline import Frame, Timeline
 from .trainer import Trainer
 
@@ -77,7 +77,8 @@ class TrainingRun:
         self._outcome: Future[Network] = Future()
         # From here on, only the worker touches these.
         self._state = State.PAUSED if paused else State.RUNNING
-        self._pace, self._timeline = pace, timeline
+        self._pace = pace
+        self._timeline = timeline
         self._watched: Question | None = None
         self._recent_steps = self._recent_seconds = 0.0
         self._next_step_at = self._next_save_at = 0.0
@@ -106,7 +107,8 @@ class TrainingRun:
 
     def set_pace(self, steps_per_second: float) -> None:
         def apply(_: Trainer) -> None:
-            self._pace, self._next_step_at = steps_per_second, 0.0
+            self._pace = steps_per_second
+            self._next_step_at = 0.0
 
         self._send(apply)
 
@@ -136,7 +138,8 @@ class TrainingRun:
         self._commands = queue.SimpleQueue()
 
     def _change_state(self, state: State) -> None:
-        self._state, self._next_step_at = state, 0.0
+        self._state = state
+        self._next_step_at = 0.0
 
     def _work(self, device: str, resume: bool) -> None:
         try:
@@ -182,7 +185,8 @@ class TrainingRun:
 
     def _burst(self, trainer: Trainer) -> None:
         speed = self._recent_steps / self._recent_seconds if self._recent_seconds else 0.0
-        began, first = time.monotonic(), trainer.step
+        began = time.monotonic()
+        first = trainer.step
         wanted = first + max(1, int(BURST_SECONDS * min(speed, self._pace)))
         while trainer.step < min(wanted, self.plan.steps) and time.monotonic() < began + BURST_SECONDS:
             trainer.advance(wanted - trainer.step)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..models.network import Network
+from ..networks.network import Network
 
 BUDGET_BYTES = 190_000_000
 _MOST_FRAMES = 32

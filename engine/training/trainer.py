@@ -7,10 +7,10 @@ import numpy as np
 
 from ...kernels.executor import Bank, Executor, Method, Noise, UpdateRule
 from ...kernels.program import Kind
-from ..models.architecture import CLASSIFIER, WORD_TABLE, family
-from ..models.network import Network
-from .course import Course
+from ..networks.architecture import CLASSIFIER, WORD_TABLE, family
+from ..networks.network import Network
 from .history import DevResult, History
+from .plan import Course
 
 _AVERAGES_PER_EPOCH = 16
 _EPSILON = {"sgd": 0.0, "adagrad": 1e-3, "adam": 1e-8}
@@ -28,7 +28,8 @@ class DivergedError(ArithmeticError):
 class Trainer:
     def __init__(self, plan: Course, executor: Executor) -> None:
         """`executor` holds the plan's starting weights."""
-        self.plan, self.executor = plan, executor
+        self.plan = plan
+        self.executor = executor
         self.step = 0
         self.learning_rate = plan.settings.learning_rate
         self.best = plan.start  # until an epoch ends, the latest weights that are known to be sound
@@ -52,13 +53,15 @@ class Trainer:
 
     def advance(self, most_steps: int) -> None:
         """May take fewer. At the end of an epoch it scores the averaged weights on dev."""
-        settings, rule = self.plan.settings, self._rule()
+        settings = self.plan.settings
+        rule = self._rule()
         epoch, done = divmod(self.step, self.plan.steps_per_epoch)
         graph, order, batch = self._teacher.steps(epoch, done, most_steps)
         before = self.best
         # Less and less often, since copying a large model takes as long as many steps.
         if not self.best_epoch and self.step >= self._next_copy:
-            before, self._next_copy = self.model(), 1.5 * self.step
+            before = self.model()
+            self._next_copy = 1.5 * self.step
         figures = self.executor.train(graph, order, batch, Noise(settings.seed, self.step), rule)
         norms = self.executor.weight_norms()
         sound = figures.loss < _HOPELESS * math.log(self.plan.start.classes)
@@ -76,10 +79,12 @@ class Trainer:
         scores = self._teacher.score(self.executor, Bank.AVERAGE)
         self.history.dev.append(DevResult(epoch, scores))
         if not self.best_epoch or scores.merit >= self.history.dev[self.best_epoch].scores.merit:
-            self.best, self.best_epoch = self.model(Bank.AVERAGE), epoch
+            self.best = self.model(Bank.AVERAGE)
+            self.best_epoch = epoch
 
     def _rule(self) -> UpdateRule:
-        settings, architecture = self.plan.settings, self.plan.start.architecture
+        settings = self.plan.settings
+        architecture = self.plan.start.architecture
         parameters = self.plan.start.program.parameters
         # The factors temper optimisers that move every weight equally far. Plain SGD stays plain.
         tempered = settings.optimizer == "adagrad" or (settings.optimizer == "adam" and settings.task == "sentiment")

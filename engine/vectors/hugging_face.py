@@ -27,7 +27,8 @@ def read_token_table(name: str, wanted: Set[str], common: int) -> dict[str, Floa
         return str(Path(name, file)) if Path(name).is_dir() else hf_hub_download(name, file)
 
     try:
-        tokenizer, weights = Tokenizer.from_file(fetch("tokenizer.json")).compile(), fetch("model.safetensors")
+        tokenizer = Tokenizer.from_file(fetch("tokenizer.json")).compile()
+        weights = fetch("model.safetensors")
     except Exception as error:  # the hub's errors share no base class, and the tokenizer raises plain Exception
         cause = str(error).strip().splitlines()[0]
         raise InputError(f"hf:{name}: could not get tokenizer.json and model.safetensors: {cause}") from error

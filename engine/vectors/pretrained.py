@@ -79,7 +79,8 @@ def _load_one(source: str, wanted: Set[str], progress: Progress) -> Pretrained:
         found = read_token_table(model, wanted, COMMON_WORDS)
     else:
         try:
-            name, found = Path(source).name, read_vector_file(Path(source), wanted, COMMON_WORDS, progress)
+            name = Path(source).name
+            found = read_vector_file(Path(source), wanted, COMMON_WORDS, progress)
         except OSError as error:
             raise InputError(f"{source}: {error.strerror}") from error
     if wanted.isdisjoint(found):

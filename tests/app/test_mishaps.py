@@ -13,8 +13,8 @@ from sentree.app.window import dialogs
 from sentree.app.window.unplaced_dialog import UnplacedDialog
 from sentree.engine import parse_trees, read_treebank
 from sentree.engine.labelling.store import LabelStore
-from sentree.engine.reading.options import ReadOptions
-from sentree.engine.reading.remembered import remember
+from sentree.engine.readers.options import ReadOptions
+from sentree.engine.readers.remembered import remember
 from sentree.engine.training.claims import interrupted_runs
 
 

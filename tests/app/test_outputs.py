@@ -25,8 +25,8 @@ from sentree.engine import (
     write_treebank,
 )
 from sentree.engine.labelling.book import LabelBook
-from sentree.engine.reading.options import ReadOptions
-from sentree.engine.reading.remembered import remember
+from sentree.engine.readers.options import ReadOptions
+from sentree.engine.readers.remembered import remember
 
 STORED = Path(__file__).parents[1] / "released" / "version_1"
 SAME_RUN = "train sample --out stopped-rntn.safetensors --dim 4 --epochs 3 --threads 1"

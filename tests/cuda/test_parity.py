@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from support.builders import random_trees, random_weights
 
-from sentree.engine.models.architecture import Lesson
-from sentree.engine.models.architectures import settings_for
-from sentree.engine.models.cells.treelstm import TREE_LSTM
-from sentree.engine.models.trees import LEFT, RIGHT, TreeNetwork
+from sentree.engine.networks.architecture import Targets
+from sentree.engine.networks.architectures import settings_for
+from sentree.engine.networks.cells.treelstm import TREE_LSTM
+from sentree.engine.networks.trees import LEFT, RIGHT, TreeNetwork
 from sentree.kernels.cuda import launches
 from sentree.kernels.devices import open_executor
 from sentree.kernels.executor import Bank, Method, Noise, UpdateRule
@@ -45,7 +45,7 @@ def assert_backends_agree(program, graph):
 def forest(lengths, classes=5):
     trees = random_trees(np.random.default_rng(2), lengths, classes)
     return TREE_LSTM.graph(
-        settings_for("treelstm"), trees, np.maximum(trees.words, 0), Lesson(trees.labels, forget=0.2)
+        settings_for("treelstm"), trees, np.maximum(trees.words, 0), Targets(trees.labels, forget=0.2)
     )
 
 

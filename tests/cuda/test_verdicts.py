@@ -6,10 +6,10 @@ from unittest.mock import Mock
 
 import pytest
 
-from sentree.engine import add_spelling, readiness, train
-from sentree.engine.analysis.inspection import inspect_each
-from sentree.engine.models.architectures import architecture_named, settings_for
-from sentree.engine.sequences.examples import Examples, Texts
+from sentree.engine import Examples, add_spelling, readiness, train
+from sentree.engine.data.examples import Texts
+from sentree.engine.inspection.inspection import inspect_each
+from sentree.engine.networks.architectures import architecture_named, settings_for
 from sentree.kernels import devices
 from sentree.kernels.cuda import faults, machine
 from sentree.kernels.devices import DeviceError, choose_device
@@ -148,8 +148,8 @@ def test_every_job_that_can_be_large_says_how_large(probe, small_model, sample, 
     probe.return_value = UNFIT
     monkeypatch.setattr(devices, "GPU_MULTIPLY_ADDS", 1)
     monkeypatch.setattr(devices, "gpu_verdict", asked := Mock(return_value=UNFIT))
-    pairs = Examples("seq2seq", "char", Texts.of(["ab", "ba"] * 10), Texts.of(["ba", "ab"] * 10))
-    tagged = Examples("tag", "word", pairs.inputs, pairs.answers)
+    pairs = Examples("char", Texts.of(["ab", "ba"] * 10), Texts.of(["ba", "ab"] * 10), task="seq2seq")
+    tagged = Examples("word", pairs.inputs, pairs.answers, task="tag")
     translator = train(pairs, dim=4, epochs=1, device="cpu")
     tagger = train(tagged, dim=4, epochs=1, device="cpu")
     jobs = {

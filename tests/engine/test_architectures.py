@@ -3,8 +3,8 @@ import pytest
 from support.builders import chain_text
 
 from sentree.engine import InputError, evaluate, gradient_flow, load_model, make_plan, parse_trees, save_model, train
-from sentree.engine.model_files import bundled_models
-from sentree.engine.models.architectures import ARCHITECTURES
+from sentree.engine.networks.architectures import ARCHITECTURES
+from sentree.engine.tasks.model_files import bundled_models
 
 
 @pytest.mark.parametrize("arch", ARCHITECTURES)
@@ -54,7 +54,7 @@ def test_a_recurrent_network_reads_300_words_and_refuses_5000(sample):
 
 def test_predicting_in_parts_changes_nothing(sample, small_model, monkeypatch):
     whole = small_model.predict(sample).probabilities
-    monkeypatch.setattr("sentree.engine.models.model._NODES_AT_ONCE", 100)
+    monkeypatch.setattr("sentree.engine.tasks.sentiment.model._NODES_AT_ONCE", 100)
     np.testing.assert_allclose(small_model.predict(sample).probabilities, whole, atol=1e-6)
 
 

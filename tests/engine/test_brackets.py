@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from support.builders import chain_text, random_tree
 
 from sentree.engine import InputError, format_tree, parse_trees, read_treebank
-from sentree.engine.treebank import brackets
-from sentree.engine.treebank.bracketed import Part, read_brackets
-from sentree.engine.treebank.bulk import read_in_bulk
+from sentree.engine.data import brackets
+from sentree.engine.data.bracketed import Part, read_brackets
+from sentree.engine.data.bulk import read_in_bulk
 
 GOOD = "(3 (2 A) (3 (3 fine) (2 lamp)))"
 

@@ -17,7 +17,7 @@ from sentree.engine import (
     to_networkx,
     write_graphml,
 )
-from sentree.engine.editing.pins import export_variants
+from sentree.engine.data.variants import export_variants
 
 
 def tree(text):

@@ -17,7 +17,7 @@ from sentree.engine import (
     load_model,
     parse_trees,
 )
-from sentree.engine.analysis.search import READY_MADE
+from sentree.engine.evaluation.search import READY_MADE
 from sentree.engine.sheets import as_text_cell
 
 

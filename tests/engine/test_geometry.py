@@ -5,8 +5,8 @@ import pytest
 from support.builders import chain_text, random_tree
 
 from sentree.engine import inspect, parse_trees
+from sentree.engine.data.scales import class_names
 from sentree.engine.pictures.geometry import Outline
-from sentree.engine.treebank.scales import class_names
 
 
 def fitted(tree, folded=frozenset(), size=(790, 440)):

@@ -19,7 +19,7 @@ from sentree.engine import (
     read_treebank,
     save_model,
 )
-from sentree.engine.analysis.metrics import always_neutral, score
+from sentree.engine.evaluation.metrics import always_neutral, score
 
 
 @pytest.fixture

@@ -10,9 +10,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from sentree.engine import InputError, format_tree, make_plan, read_treebank
-from sentree.engine.reading.options import ReadOptions
-from sentree.engine.reading.survey import survey_parts
-from sentree.engine.treebank.bracketed import Part
+from sentree.engine.data.bracketed import Part
+from sentree.engine.readers.options import ReadOptions
+from sentree.engine.readers.survey import survey_parts
 
 CLEAN = 'text,label\n"Dull, flat soup.",0\nThe lamp glows.,4\nIt is a box.,\n'
 READ = (["Dull , flat soup .", "The lamp glows .", "It is a box ."], [0, 4, -1])

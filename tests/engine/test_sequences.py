@@ -18,9 +18,9 @@ from sentree.engine import (
     save_model,
     train,
 )
-from sentree.engine.reading.exercises import generate
-from sentree.engine.sequences.examples import Texts
-from sentree.engine.sequences.inspection import sequence_gradient_flow
+from sentree.engine.data.examples import Texts
+from sentree.engine.readers.exercises import generate
+from sentree.engine.tasks.sequences.inspection import sequence_gradient_flow
 from sentree.engine.training.checkpoints import resumed_sequence_plan
 from sentree.engine.training.trainer import Trainer
 
@@ -33,7 +33,7 @@ def random_lines(seed, count, letters="abcde"):
 
 
 def as_text(lines, **facts):
-    return Examples("lm", "char", Texts.of(lines), **facts)
+    return Examples("char", Texts.of(lines), task="lm", **facts)
 
 
 @pytest.fixture
@@ -113,7 +113,10 @@ def test_a_run_on_running_text_resumes_mid_epoch_to_the_same_model(tmp_path):
 def test_a_long_text_needs_no_more_memory_than_its_tokens():
     tokens = 4_000_000
     text = Examples(
-        "lm", "char", Texts(np.array([0, tokens], np.int32), np.arange(tokens, dtype=np.int32) % 3, "abc"), running=True
+        "char",
+        Texts(np.array([0, tokens], np.int32), np.arange(tokens, dtype=np.int32) % 3, "abc"),
+        task="lm",
+        running=True,
     )
     plan = make_sequence_plan(text, text.take([]), dim=16, threads=1)
     with plan.start.open("cpu", 1) as executor:
@@ -127,7 +130,9 @@ def test_a_long_text_needs_no_more_memory_than_its_tokens():
 @pytest.mark.parametrize("level", ["word", "char"])
 def test_only_a_bidirectional_tagger_sees_the_next_word(level):
     sentences = random_lines(0, 400)
-    examples = Examples("tag", level, Texts.of(sentences), Texts.of(line[1:].upper() + "." for line in sentences))
+    examples = Examples(
+        level, Texts.of(sentences), Texts.of((line[1:].upper() + "." for line in sentences)), task="tag"
+    )
     one_way, both = (train(examples, bidirectional=way, epochs=25, dropout=0, **SMALL) for way in (False, True))
     assert both.evaluate(examples).value > 99 > 60 > one_way.evaluate(examples).value
     assert both.tag("a b c") == [[("a", "B"), ("b", "C"), ("c", ".")]]
@@ -229,7 +234,9 @@ def test_a_spreadsheet_of_reviews_is_not_taken_for_tags(read):
 
 
 def test_a_few_lines_keep_their_rare_words_and_unknown_ones_are_counted():
-    lines = Examples("lm", "word", Texts.of(line.split() for line in ("i am here", "here i am", "we like green tea")))
+    lines = Examples(
+        "word", Texts.of((line.split() for line in ("i am here", "here i am", "we like green tea"))), task="lm"
+    )
     model = train(lines, arch="ngram", order=2)
     assert "tea" in model.vocabulary
     assert model.evaluate(model.typed("we like black tea")).summary.endswith("(20.0% unknown)")

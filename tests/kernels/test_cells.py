@@ -4,8 +4,8 @@ from support import oracle
 from support.builders import in_float64, random_model, random_trees
 
 from sentree.engine import LossChoice, gradient_flow, inspect
-from sentree.engine.models.architecture import Lesson
-from sentree.engine.models.architectures import ARCHITECTURES
+from sentree.engine.networks.architecture import Targets
+from sentree.engine.networks.architectures import ARCHITECTURES
 
 RECURRENT = {
     "rnn": {"arch": "rnn"},
@@ -56,7 +56,7 @@ def test_every_parameter_matches_finite_differences(device, rng, name):
     model = build(rng, trees, name, dim=4)
     weights = in_float64(model.weights)
     with model.open(device) as executor:
-        found = executor.parameter_gradients(model.graph(trees, Lesson(trees.labels)))
+        found = executor.parameter_gradients(model.graph(trees, Targets(trees.labels)))
     for parameter, tensor in weights.items():
         direction = rng.normal(size=tensor.shape)
         expected = oracle.directional_difference(

@@ -4,7 +4,7 @@ from support import oracle
 from support.builders import chain_text, in_float64, random_model, random_trees
 
 from sentree.engine import LossChoice, inspect, parse_trees
-from sentree.engine.models.architecture import Lesson
+from sentree.engine.networks.architecture import Targets
 
 
 def plain(model, weights, tree, nudges=None):
@@ -13,7 +13,7 @@ def plain(model, weights, tree, nudges=None):
 
 def parameter_gradients(model, trees, device):
     with model.open(device) as executor:
-        return executor.parameter_gradients(model.graph(trees, Lesson(trees.labels)))
+        return executor.parameter_gradients(model.graph(trees, Targets(trees.labels)))
 
 
 def summed_loss(model, weights, trees):

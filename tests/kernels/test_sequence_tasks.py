@@ -8,9 +8,9 @@ from support import oracle
 from support.builders import in_float64, random_weights
 
 from sentree.engine import Examples, make_sequence_plan
-from sentree.engine.sequences import model as sequence_model
-from sentree.engine.sequences.examples import Texts
-from sentree.engine.sequences.kinds import empty_slots, stored_weights
+from sentree.engine.data.examples import Texts
+from sentree.engine.tasks.sequences import model as sequence_model
+from sentree.engine.tasks.sequences.kinds import empty_slots, stored_weights
 from sentree.engine.training.trainer import Trainer
 from sentree.kernels.executor import Bank
 
@@ -53,7 +53,7 @@ def plain_loss(model, weights, words, answer):
     ],
 )
 def test_losses_and_gradients(device, rng, task, level, settings):
-    examples = Examples(task, level, WORDS, ANSWERS[task])
+    examples = Examples(level, WORDS, ANSWERS[task], task=task)
     model = random_model(rng, examples, **settings)
     weights = in_float64(stored_weights(model.weights))
 
@@ -70,7 +70,7 @@ def test_losses_and_gradients(device, rng, task, level, settings):
 
 
 def test_running_text_carries_its_state_across_windows(device, rng, monkeypatch):
-    text = Examples("lm", "char", Texts.of(["abcabbca", "cab", "bbacabca"]), running=True)
+    text = Examples("char", Texts.of(["abcabbca", "cab", "bbacabca"]), task="lm", running=True)
     model = random_model(rng, text, layers=2, window=4, batch=1, learning_rate=0)
     inputs, targets, _ = model.stream(text)
     weights = in_float64(model.weights)
@@ -91,7 +91,7 @@ def test_running_text_carries_its_state_across_windows(device, rng, monkeypatch)
 
 
 def test_a_beam_gives_each_output_its_true_probability(device, rng):
-    examples = Examples("seq2seq", "word", WORDS, ANSWERS["seq2seq"])
+    examples = Examples("word", WORDS, ANSWERS["seq2seq"], task="seq2seq")
     model = random_model(rng, examples, layers=2, bidirectional=True)
     weights = in_float64(model.weights)
     with model.open(device, 1) as executor:

@@ -3,7 +3,7 @@ import pytest
 from support import oracle
 from support.builders import in_float64, random_model, random_trees
 
-from sentree.engine.models.architecture import Lesson
+from sentree.engine.networks.architecture import Targets
 from sentree.kernels.executor import Bank, Method, Noise, UpdateRule
 
 
@@ -30,11 +30,11 @@ def test_steps_match_the_textbook_rules(device, rng, method, threads):
     order = rng.permutation(len(trees)).astype(np.int32)
     with model.open(device, threads) as executor, model.open("cpu") as slopes:
         weights = in_float64(executor.read(Bank.WEIGHTS))
-        figures = executor.train(model.graph(trees, Lesson(trees.labels)), order, 4, Noise(0, 0), rule)
+        figures = executor.train(model.graph(trees, Targets(trees.labels)), order, 4, Noise(0, 0), rule)
         moments, average = {name: np.zeros((2, *weights[name].shape)) for name in names}, dict.fromkeys(names, 0)
         for step in range(3):
             batch = trees.take(order[4 * step : 4 * step + 4])
-            graph = model.graph(batch, Lesson(batch.labels))
+            graph = model.graph(batch, Targets(batch.labels))
             slopes.write(Bank.WEIGHTS, weights)
             loss = oracle.cross_entropy(slopes.infer(graph), batch.labels) / (batch.labels >= 0).sum()
             gradients = {name: total / len(batch) for name, total in slopes.parameter_gradients(graph).items()}
@@ -58,7 +58,7 @@ def test_steps_match_the_textbook_rules(device, rng, method, threads):
 def test_a_batch_of_many_groups_gives_the_whole_gradient(device, rng):
     trees = random_trees(rng, rng.integers(10, 30, 120))
     model = random_model(rng, trees, dim=4, dropout=0.3)
-    graph, ones = model.graph(trees, Lesson(trees.labels, forget=0.1)), np.ones(6, np.float32)
+    graph, ones = model.graph(trees, Targets(trees.labels, forget=0.1)), np.ones(6, np.float32)
     rule = UpdateRule(int(Method.SGD), ones, 0 * ones, 0.0, np.inf, 1, 1.0)
     with model.open(device, threads=2) as executor:
         before, expected = executor.read(Bank.WEIGHTS), executor.parameter_gradients(graph, Noise(3, 8))

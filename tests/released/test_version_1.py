@@ -22,8 +22,8 @@ from sentree.engine import (
     save_model,
     train,
 )
-from sentree.engine.reading.options import ReadOptions
-from sentree.engine.reading.remembered import recall
+from sentree.engine.readers.options import ReadOptions
+from sentree.engine.readers.remembered import recall
 
 STORED = Path(__file__).parent / "version_1"
 ANSWERS = json.loads((STORED / "answers.json").read_text(encoding="utf-8"))

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ....engine.models.architecture import family
-from ....engine.sequences.decoder import CARRIED
+from ....engine.networks.architecture import family
+from ....engine.tasks.sequences.decoder import CARRIED
 from ...state.training import RunFigures
 from .plot import Plot
 

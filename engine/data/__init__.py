@@ -1,0 +1,1 @@
+"""Trees, treebanks and examples: how they are held, written and edited."""

@@ -1,1 +1,0 @@
-"""Changing trees, and keeping variants of them."""

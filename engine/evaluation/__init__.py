@@ -1,0 +1,1 @@
+"""How right a set of predictions is, and where it goes wrong."""

@@ -1,0 +1,1 @@
+"""Encoding and decoding: one sequence is turned into another."""

@@ -1,0 +1,1 @@
+"""Language modelling: each token is predicted from those before it."""

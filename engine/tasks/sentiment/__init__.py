@@ -1,0 +1,1 @@
+"""Sentiment: a class for every node of a tree."""

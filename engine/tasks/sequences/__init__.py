@@ -1,0 +1,1 @@
+"""What the tasks on plain sequences of tokens share."""

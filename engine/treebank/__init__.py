@@ -1,1 +1,0 @@
-"""Labelled trees: how they are held, read, written and fetched."""
