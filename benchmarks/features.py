@@ -79,7 +79,9 @@ class Feature(NamedTuple):
 
 
 def choose_model(window, name):
-    window.session.shelf.choose(next(entry for entry in window.session.shelf.entries if entry.name.startswith(name)))
+    window.session.open_models.choose(
+        next(entry for entry in window.session.open_models.entries if entry.name.startswith(name))
+    )
 
 
 def only_panel(window, name):
@@ -111,11 +113,13 @@ def type_sentence(window, inputs):
 
 
 def compare(window, _):
-    window.session.shelf.compare_with(next(one for one in window.session.shelf.entries if "treelstm" in one.name))
+    window.session.open_models.compare_with(
+        next(one for one in window.session.open_models.entries if "treelstm" in one.name)
+    )
 
 
 def back_to_one_model(window, inputs):
-    window.session.shelf.compare_with(None)
+    window.session.open_models.compare_with(None)
     window.session.focus.colour_by("prediction")
     choose_model(window, "rntn")
     only_panel(window, "Inspector")

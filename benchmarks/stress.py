@@ -67,7 +67,7 @@ class Monkey:
         from PySide6.QtCore import Qt
         from PySide6.QtTest import QTest
 
-        view = self.rng.choice([view for view in self.window.stage.views if view.isVisible()])
+        view = self.rng.choice([view for view in self.window.tree_area.views if view.isVisible()])
         if picture := view.picture():
             start, end = (view.position_of(int(self.rng.choice(picture.geometry.shown))) for _ in range(2))
             end = end if self.rng.random() < 0.2 else start
@@ -130,8 +130,8 @@ class Monkey:
 
     def keep_training(self):
         session, rng = self.session, self.rng
-        for entry in session.shelf.entries[3 : max(3, len(session.shelf.entries) - MOST_MODELS + 3)]:
-            session.shelf.choose(entry)
+        for entry in session.open_models.entries[3 : max(3, len(session.open_models.entries) - MOST_MODELS + 3)]:
+            session.open_models.choose(entry)
             self.window.menus.refresh()
             self.window.menus.by_title["Close model"].trigger()
         if not session.training.busy:
@@ -171,7 +171,7 @@ def stress(args, scratch):
         (scratch / name).write_text(text)
     sources = ["sample"] * 4 + ["reverse", *(str(scratch / name) for name in FILES), *[args.data] * 3 * bool(args.data)]
     monkey, rng = Monkey(probe.window, random.Random(args.seed), scratch, sources), random.Random(args.seed)
-    probe.until(lambda: len(probe.session.shelf.entries) == 3)
+    probe.until(lambda: len(probe.session.open_models.entries) == 3)
     for tenth in range(1, 11):
         began, actions, training, peak = time.time(), 0, 0, 0
         while time.time() < began + args.seconds / 10:

@@ -68,8 +68,8 @@ def typing(probe, _launched):
                 probe.wait(0.03)
         return f"{1000 * sorted(times)[len(times) * 95 // 100]:.0f} ms"
 
-    for entry in list(session.shelf.entries):
-        session.shelf.choose(entry)
+    for entry in list(session.open_models.entries):
+        session.open_models.choose(entry)
         print(f"{entry.name} {p95()}; ", end="")
     session.training.choices["epochs"] = 1000
     session.train()

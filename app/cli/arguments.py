@@ -14,9 +14,9 @@ from ...engine.networks.settings import LEVELS, TASKS, adjustable
 from ...engine.readers.options import FORMS, NO_COLUMN
 from ...engine.readiness import DEVICES
 from ...engine.tasks.model_files import DEFAULT_MODEL
+from ...engine.tasks.sentiment.formats import FORMATS
 from ...engine.training.parser import EPOCHS as PARSER_EPOCHS
 from ..drawing.colouring import COLOURINGS
-from ..drawing.export import FORMATS
 from . import analysing, commands, doctor, predicting, sequences, training
 
 _DATA = (

@@ -15,13 +15,11 @@ from ...engine.outputs import FileKind
 from ...engine.readers.importing import Imported
 from ...engine.readers.streaming import reparsed, stream
 from ...engine.readiness import prepare
-from ...engine.tasks.sentiment.formats import FILE_KINDS, Batch
+from ...engine.tasks.sentiment.formats import FILE_KINDS, FORMATS, Batch, Result
 from ...engine.tasks.sequences.model import SequenceModel
-from ..drawing.export import FORMATS
 from ..memory import return_large_arrays
 from . import sequences
 from .console import chosen_model, chosen_parser, progress_bar, read_options, results_stream
-from .sequences import Result
 
 _FORMAT_BY_SUFFIX = {".csv": "rows", ".jsonl": "jsonl"}
 

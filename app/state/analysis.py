@@ -22,8 +22,8 @@ from .answers import Answer
 from .corpus import Corpus
 from .events import Event
 from .jobs import Jobs
+from .open_models import Entry, OpenModels
 from .sentences import Sentences
-from .shelf import Entry, Shelf
 from .training import Training
 
 
@@ -45,8 +45,8 @@ class Results(NamedTuple):
 
 
 class Analysis:
-    def __init__(self, jobs: Jobs, shelf: Shelf, training: Training, sentences: Sentences) -> None:
-        self._shelf, self._training, self._sentences = shelf, training, sentences
+    def __init__(self, jobs: Jobs, open_models: OpenModels, training: Training, sentences: Sentences) -> None:
+        self._open_models, self._training, self._sentences = open_models, training, sentences
         self.ready = False
         self.split, self.query = "", Query()
         self.by_polarity = False  # whether the user has allowed scoring across scales
@@ -127,7 +127,7 @@ class Analysis:
 
     def _entries(self) -> list[Entry]:
         """The first, and the second if it is for the same task."""
-        entries = [entry for entry in (self._shelf.current, self._shelf.compared) if entry]
+        entries = [entry for entry in (self._open_models.current, self._open_models.compared) if entry]
         return [entry for entry in entries if entry.model.settings.task == entries[0].model.settings.task]
 
     def _start_afresh(self) -> None:

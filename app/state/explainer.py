@@ -9,7 +9,7 @@ from .answers import Answer
 from .events import Event
 from .focus import Focus
 from .jobs import Jobs
-from .lens import Lens
+from .model_view import ModelView
 
 
 class Explainer:
@@ -19,8 +19,8 @@ class Explainer:
         self.wanted = False  # whether the panel of neighbours and swaps is open
         self.treebank = Treebank.of([])
         self.contributions = {
-            lens: Answer[Contributions](f"contributions {side}", jobs, self._arrived)
-            for side, lens in enumerate((focus.main, focus.other))
+            model_view: Answer[Contributions](f"contributions {side}", jobs, self._arrived)
+            for side, model_view in enumerate((focus.main, focus.other))
         }
         self.swaps = Answer[list[Swap]]("swaps", jobs, self._arrived)
         self.neighbours = Answer[list[Neighbour]]("neighbours", jobs, self._arrived)
@@ -37,8 +37,8 @@ class Explainer:
         focus, tree, node = self._focus, self._focus.tree, self._focus.selected
         if tree is None:
             return
-        for lens in self.contributions:
-            self._ask_contributions(lens, tree, node)
+        for model_view in self.contributions:
+            self._ask_contributions(model_view, tree, node)
         if self.wanted and (model := focus.active.sentiment_weights):
             self._ask_about_words(model, focus.active.model, tree, node)
 
@@ -46,12 +46,14 @@ class Explainer:
         self.refresh()
         self.changed.emit()
 
-    def _ask_contributions(self, lens: Lens, tree: Tree, node: int) -> None:
-        method, model = EXPLAINERS.get(self._focus.colouring), lens.sentiment_weights
+    def _ask_contributions(self, model_view: ModelView, tree: Tree, node: int) -> None:
+        method, model = EXPLAINERS.get(self._focus.colouring), model_view.sentiment_weights
         if method and model:
-            self.contributions[lens].ask((method, lens.model, tree, node), model, lambda: method(model, tree, node))
+            self.contributions[model_view].ask(
+                (method, model_view.model, tree, node), model, lambda: method(model, tree, node)
+            )
         else:
-            self.contributions[lens].forget()
+            self.contributions[model_view].forget()
 
     def _ask_about_words(self, model: Model, owner: object, tree: Tree, node: int) -> None:
         treebank = self.treebank

@@ -8,13 +8,13 @@ from ...engine.evaluation.metrics import comparable
 from ...engine.progress import Progress
 from ...engine.tasks.sentiment.model import for_sentiment
 from .notices import Notice
+from .open_models import Entry
 from .session import Session
-from .shelf import Entry
 
 
 def fine_tune(session: Session) -> None:
     """On the sentences that the user has labelled or, until there are any, on the file's own labels."""
-    if (start := session.shelf.current) is None:
+    if (start := session.open_models.current) is None:
         return
     corpus = session.sentences.corpus
     mine = corpus.book.labelled()
@@ -36,8 +36,8 @@ def _compare(session: Session, start: Entry, tuned: Entry) -> None:
         return len(labelled), *search.sentences_changed()
 
     def show(outcome: str) -> None:
-        session.shelf.choose(tuned)
-        session.shelf.compare_with(start)
+        session.open_models.choose(tuned)
+        session.open_models.compare_with(start)
         analysis.choose("", by_polarity=across)
         analysis.find(Query(among="sentences", outcome=outcome), announce=True)
 
@@ -48,4 +48,4 @@ def _compare(session: Session, start: Entry, tuned: Entry) -> None:
         show("better")
 
     if trees.classes == tuned.model.classes:  # other data may have been opened meanwhile
-        session.chores.start("Comparing the two models…", work, done)
+        session.progress_jobs.start("Comparing the two models…", work, done)

@@ -18,7 +18,7 @@ from ...engine.training.run import Snapshot
 from .corpus import Corpus
 from .events import Event
 from .jobs import Jobs
-from .lens import Lens
+from .model_view import ModelView
 
 LOSS_SCOPES = {"all": "all nodes", "root": "the root", "selected": "the selected node"}
 OUTPUT_SCOPES = {"all": "all outputs", "root": "the last output", "selected": "the selected output"}
@@ -66,7 +66,7 @@ class Focus:
         self.as_chain = False  # how recurrent models are drawn
         self.scope = "all"
         self.aim: int | None = None  # a class chosen in place of the gold label
-        self.main, self.other = Lens("inspect", jobs, self.changed), Lens("inspect other", jobs, self.changed)
+        self.main, self.other = ModelView("inspect", jobs, self.changed), ModelView("inspect other", jobs, self.changed)
         self.active = self.main  # the one that the inspector looks through
 
     @property
@@ -86,34 +86,34 @@ class Focus:
         self._inspect()
         self.tree_changed.emit()
 
-    def look_through(self, lens: Lens, weights: Network | None, live: TrainingRun | None) -> None:
-        model, lens.weights = live.plan.start if live else weights, weights
-        if (model, live) != (lens.model, lens.live):
-            lens.model, lens.live = model, live
+    def look_through(self, model_view: ModelView, weights: Network | None, live: TrainingRun | None) -> None:
+        model, model_view.weights = live.plan.start if live else weights, weights
+        if (model, live) != (model_view.model, model_view.live):
+            model_view.model, model_view.live = model, live
             self.active = self.active if self.active.model else self.main
-            self._inspect(lens)
+            self._inspect(model_view)
 
     def receive(self, run: TrainingRun, snapshot: Snapshot) -> None:
-        for lens in (self.main, self.other):
-            lens.receive(run, snapshot)
+        for model_view in (self.main, self.other):
+            model_view.receive(run, snapshot)
 
     @property
     def has_recurrent(self) -> bool:
-        return any(_is_recurrent(lens) for lens in (self.main, self.other))
+        return any(_is_recurrent(model_view) for model_view in (self.main, self.other))
 
-    def chain_of(self, lens: Lens) -> Chain | None:
-        if lens.steps:
-            return lens.steps.chain
-        return lens.inspection.chain.chain if lens.inspection and lens.inspection.chain else None
+    def chain_of(self, model_view: ModelView) -> Chain | None:
+        if model_view.steps:
+            return model_view.steps.chain
+        return model_view.inspection.chain.chain if model_view.inspection and model_view.inspection.chain else None
 
-    def reading(self, lens: Lens) -> Reading | None:
+    def reading(self, model_view: ModelView) -> Reading | None:
         if self.tree is None:
             return None
-        if steps := lens.steps:
+        if steps := model_view.steps:
             return Reading(steps.chain, steps.states, self._selected_in(steps.chain), steps)
-        if lens.inspection and (found := lens.inspection.chain):
+        if model_view.inspection and (found := model_view.inspection.chain):
             return Reading(found.chain, found, self._selected_in(found.chain))
-        return Reading(self.tree, lens.inspection, self.selected)
+        return Reading(self.tree, model_view.inspection, self.selected)
 
     def answer_for(self, model: Network | None) -> tuple[str, ...] | None:
         return (
@@ -131,13 +131,13 @@ class Focus:
             return chain.first_output + over[0 if chain.decoder else -1]
         return max(0, len(chain.lanes) - self.rows_down) * len(chain.tokens) + word
 
-    def loss(self, lens: Lens) -> LossChoice:
-        if self.tree is None or lens.model is None:
+    def loss(self, model_view: ModelView) -> LossChoice:
+        if self.tree is None or model_view.model is None:
             return LossChoice()
-        if isinstance(lens.model, SequenceModel):
+        if isinstance(model_view.model, SequenceModel):
             chosen = self.scope == "selected" and self._output is not None
             return LossChoice("all" if self.scope == "all" else self._output or 0 if chosen else "root")
-        classes, scope = lens.model.classes, "root" if self.as_chain and _is_recurrent(lens) else self.scope
+        classes, scope = model_view.model.classes, "root" if self.as_chain and _is_recurrent(model_view) else self.scope
         has_gold = default_loss(classes, self.tree, self.gold_classes).node == "all"
         # An edit leaves its whole path without labels, so their loss would send no gradient along it.
         if scope == "all" and has_gold and not (self.draft and self.draft.before):
@@ -161,8 +161,8 @@ class Focus:
         self.as_chain = as_chain
         self._inspect()
 
-    def activate(self, lens: Lens) -> None:
-        self.active = lens
+    def activate(self, model_view: ModelView) -> None:
+        self.active = model_view
         self.changed.emit()
 
     def select(self, node: int) -> None:
@@ -219,13 +219,15 @@ class Focus:
         touching = [node for node in tree.nodes_outside(self.folded) if tree.spans[node][side] == border]
         return min(touching, key=lambda node: abs(tree.depths[node] - depth), default=NO_NODE)
 
-    def _inspect(self, *lenses: Lens) -> None:
+    def _inspect(self, *model_views: ModelView) -> None:
         if self.draft:
-            for lens in lenses or (self.main, self.other):
+            for model_view in model_views or (self.main, self.other):
                 tree, before = self.draft.tree, self.draft.before
-                lens.ask(Question(tree, self.loss(lens), self.as_chain, before, self.answer_for(lens.model)))
+                model_view.ask(
+                    Question(tree, self.loss(model_view), self.as_chain, before, self.answer_for(model_view.model))
+                )
         self.changed.emit()
 
 
-def _is_recurrent(lens: Lens) -> bool:
-    return isinstance(lens.model, Model) and isinstance(lens.model.architecture, RecurrentNetwork)
+def _is_recurrent(model_view: ModelView) -> bool:
+    return isinstance(model_view.model, Model) and isinstance(model_view.model.architecture, RecurrentNetwork)

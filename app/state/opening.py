@@ -16,21 +16,21 @@ from ...engine.readers.places import check_kind, locate
 from ...engine.readers.remembered import recall, remember
 from ...engine.readers.sequence_columns import CONLL_SUFFIXES
 from ...engine.readers.survey import Survey, survey
-from .chores import Chores
 from .corpus import Corpus
 from .events import Event
 from .notices import Notice, Notices
+from .progress_jobs import ProgressJobs
 
 _PLAIN = ReadOptions()
 
 
 class Opener:
-    def __init__(self, chores: Chores, notices: Notices, kernels_ready: threading.Event) -> None:
-        self._chores, self._notices, self._kernels_ready = chores, notices, kernels_ready
+    def __init__(self, progress_jobs: ProgressJobs, notices: Notices, kernels_ready: threading.Event) -> None:
+        self._progress_jobs, self._notices, self._kernels_ready = progress_jobs, notices, kernels_ready
         self.data, self.options = "", _PLAIN  # of what is being opened
         self.found: Survey | None = None  # while the user is looking at it
         self._then: Callable[[], object] = lambda: None
-        self._chore = ""
+        self._job_title = ""
         self.asked: Event[[]] = Event()
         self.surveyed: Event[[]] = Event()
         self.opened: Event[[Corpus]] = Event()
@@ -96,7 +96,7 @@ class Opener:
         self._start(work, self._finish)
 
     def reject(self) -> None:
-        self._chores.cancel(self._chore)
+        self._progress_jobs.cancel(self._job_title)
         self.found = None
         self.gave_up.emit()
 
@@ -124,12 +124,12 @@ class Opener:
         self._start(work, done)
 
     def _start(self, work: Callable[[Progress], object], done: Callable[..., None]) -> None:
-        self._chores.cancel(self._chore)
-        self._chore = f"Opening {Path(self.data).name}…"
-        self._chores.start(self._chore, work, done, ended=self._see_if_over)
+        self._progress_jobs.cancel(self._job_title)
+        self._job_title = f"Opening {Path(self.data).name}…"
+        self._progress_jobs.start(self._job_title, work, done, ended=self._see_if_over)
 
     def _see_if_over(self) -> None:
-        if not (self.found or self._chores.running(self._chore)):
+        if not (self.found or self._progress_jobs.running(self._job_title)):
             self.gave_up.emit()
 
 

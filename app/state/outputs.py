@@ -8,17 +8,17 @@ from ...engine import EncoderDecoder, LanguageModel
 from ...engine.progress import Progress
 from ...engine.sheets import SheetValue, write_csv
 from .answers import Answer
-from .chores import Chores
 from .events import Event
 from .focus import Focus
 from .jobs import Jobs
+from .progress_jobs import ProgressJobs
 
 _TEXTS_AT_ONCE = 1000
 
 
 class Outputs:
-    def __init__(self, jobs: Jobs, chores: Chores, focus: Focus) -> None:
-        self._chores, self._focus = chores, focus
+    def __init__(self, jobs: Jobs, progress_jobs: ProgressJobs, focus: Focus) -> None:
+        self._progress_jobs, self._focus = progress_jobs, focus
         self.wanted = False
         self.beam, self.sampled = 5, ""
         self.changed: Event[[]] = Event()
@@ -48,15 +48,15 @@ class Outputs:
                     prompt, model.sample(prompt, length, temperature, device="cpu", progress=progress)
                 )
 
-            self._chores.start("Sampling…", work, done)
+            self._progress_jobs.start("Sampling…", work, done)
 
     def refresh(self) -> None:
         if not self.wanted:
             return
-        lens, tree, beam = self._focus.main, self._focus.tree, self.beam
-        if isinstance(model := lens.weights, EncoderDecoder) and tree:
+        model_view, tree, beam = self._focus.main, self._focus.tree, self.beam
+        if isinstance(model := model_view.weights, EncoderDecoder) and tree:
             self.candidates.ask(
-                (lens.model, tree, beam), model, lambda: model.candidates(tree.text, beam, device="cpu")[0]
+                (model_view.model, tree, beam), model, lambda: model.candidates(tree.text, beam, device="cpu")[0]
             )
         else:
             self.candidates.forget()

@@ -13,7 +13,7 @@ from ...engine.tasks.sequences.model import SequenceModel
 from .events import Event
 from .focus import Focus
 from .jobs import Jobs
-from .shelf import Entry, Shelf
+from .open_models import Entry, OpenModels
 from .training import Training
 
 
@@ -26,14 +26,14 @@ class Series(NamedTuple):
 
 
 class Overlay:
-    def __init__(self, jobs: Jobs, shelf: Shelf, training: Training, focus: Focus) -> None:
-        self._jobs, self._shelf, self._training, self._focus = jobs, shelf, training, focus
+    def __init__(self, jobs: Jobs, open_models: OpenModels, training: Training, focus: Focus) -> None:
+        self._jobs, self._open_models, self._training, self._focus = jobs, open_models, training, focus
         self.ticked: set[Entry] = set()
         self.wanted = False  # nothing is computed while the panel is closed
         self._on_screen: tuple[Entry | None, Entry | None] = (None, None)
         self._flows: dict[Entry, tuple[Network, Tree, Amounts | None]] = {}
         self.changed: Event[[]] = Event()
-        shelf.changed.connect(self._follow_shelf)
+        open_models.changed.connect(self._follow_models)
         focus.tree_changed.connect(self.refresh)
 
     def series(self) -> list[Series]:
@@ -45,7 +45,7 @@ class Overlay:
                 self._training.record_of(entry),
                 entry.model.settings.task,
             )
-            for number, entry in enumerate(self._shelf.entries)
+            for number, entry in enumerate(self._open_models.entries)
             if entry in self.ticked
         ]
 
@@ -79,11 +79,11 @@ class Overlay:
             self._jobs.submit("flow", work, done)
         self.changed.emit()
 
-    def _follow_shelf(self) -> None:
+    def _follow_models(self) -> None:
         """A model that comes on screen joins the plots, and a comparison has them to itself."""
-        self.ticked &= set(self._shelf.entries)
+        self.ticked &= set(self._open_models.entries)
         self._flows = {entry: flow for entry, flow in self._flows.items() if entry in self.ticked}
-        on_screen = (self._shelf.current, self._shelf.compared)
+        on_screen = (self._open_models.current, self._open_models.compared)
         if on_screen != self._on_screen:
             self._on_screen = on_screen
             self.tick({entry for entry in on_screen if entry} | (set() if on_screen[1] else self.ticked))

@@ -9,13 +9,13 @@ from ...engine.tasks.sentiment.model import for_sentiment
 from .answers import Answer
 from .events import Event
 from .jobs import Jobs
-from .shelf import Entry, Shelf
+from .open_models import Entry, OpenModels
 from .training import Training
 
 
 class Pins:
-    def __init__(self, jobs: Jobs, shelf: Shelf, training: Training) -> None:
-        self._shelf, self._training = shelf, training
+    def __init__(self, jobs: Jobs, open_models: OpenModels, training: Training) -> None:
+        self._open_models, self._training = open_models, training
         self.trees: tuple[Tree, ...] = ()
         self.unsaved = False
         self.all_models = False  # or only those on screen
@@ -26,8 +26,8 @@ class Pins:
 
     @property
     def entries(self) -> list[Entry]:
-        shelf = self._shelf
-        wanted = shelf.entries if self.all_models else (shelf.current, shelf.compared)
+        open_models = self._open_models
+        wanted = open_models.entries if self.all_models else (open_models.current, open_models.compared)
         return [entry for entry in wanted if entry and isinstance(entry.model, Model)]
 
     def pin(self, *trees: Tree, already_kept: bool = False) -> None:

@@ -27,8 +27,6 @@ from ...engine.tensor_files import SUFFIX
 from ...engine.training.checkpoints import Summary
 from ..drawing.scene import Scene
 from .analysis import Analysis
-from .atlas import Atlas
-from .chores import Chores
 from .corpus import Corpus
 from .editor import Editor
 from .events import Event
@@ -36,14 +34,16 @@ from .explainer import Explainer
 from .focus import Draft, Focus
 from .jobs import Jobs
 from .labelling import Labelling
-from .lens import Lens
+from .map_state import MapState
+from .model_view import ModelView
 from .notices import Notice, Notices
+from .open_models import Entry, OpenModels
 from .opening import Opener
 from .outputs import Outputs
 from .overlay import Overlay
 from .pins import Pins
+from .progress_jobs import ProgressJobs
 from .sentences import Sentences
-from .shelf import Entry, Shelf
 from .training import Training
 
 _PLAIN = ReadOptions()
@@ -55,27 +55,27 @@ class Session:
         self.file_used: Event[[str]] = Event()
         self.changed: Event[[]] = Event()
         self.became_ready: Event[[]] = Event()
-        self.jobs, self.notices, self.shelf = Jobs(self.failed.emit, wake), Notices(), Shelf()
-        self.chores = Chores(self.jobs, self.notices, self.failed.emit)
+        self.jobs, self.notices, self.open_models = Jobs(self.failed.emit, wake), Notices(), OpenModels()
+        self.progress_jobs = ProgressJobs(self.jobs, self.notices, self.failed.emit)
         self.sentences, self.focus = Sentences(self.jobs), Focus(self.jobs)
-        self.training = Training(self.chores, self.shelf, self.notices, self.failed.emit)
-        self.overlay = Overlay(self.jobs, self.shelf, self.training, self.focus)
+        self.training = Training(self.progress_jobs, self.open_models, self.notices, self.failed.emit)
+        self.overlay = Overlay(self.jobs, self.open_models, self.training, self.focus)
         self.ready = False  # whether the kernels are loaded; until then, only gold labels show
         self.device: Device | None = None
         self._closing, self._kernels_loaded = threading.Event(), threading.Event()
-        self.editor, self.pins = Editor(self.jobs, self.focus), Pins(self.jobs, self.shelf, self.training)
+        self.editor, self.pins = Editor(self.jobs, self.focus), Pins(self.jobs, self.open_models, self.training)
         self.explainer = Explainer(self.jobs, self.focus)
         self.labelling = Labelling(self.editor, self.focus, self.sentences, self.notices)
-        self.analysis = Analysis(self.jobs, self.shelf, self.training, self.sentences)
-        self.atlas = Atlas(self.jobs, self.focus, self.sentences)
-        self.outputs = Outputs(self.jobs, self.chores, self.focus)
-        self.opener = Opener(self.chores, self.notices, self._kernels_loaded)
+        self.analysis = Analysis(self.jobs, self.open_models, self.training, self.sentences)
+        self.map_state = MapState(self.jobs, self.focus, self.sentences)
+        self.outputs = Outputs(self.jobs, self.progress_jobs, self.focus)
+        self.opener = Opener(self.progress_jobs, self.notices, self._kernels_loaded)
         self._opened = ("sample", _PLAIN)
         self.opener.opened.connect(self._take_corpus)
         self.opener.gave_up.connect(self._fall_back)
         self.labelling.labelled.connect(self.analysis.refresh)
-        self.shelf.changed.connect(self.aim)
-        self.training.changed.connect(self.aim)
+        self.open_models.changed.connect(self.sync_models)
+        self.training.changed.connect(self.sync_models)
         self.training.advanced.connect(self.focus.receive)
 
     def start(self, path: str | None = None, model: str = DEFAULT_MODEL, options: ReadOptions = _PLAIN) -> None:
@@ -88,13 +88,15 @@ class Session:
         self._load_kernels()
         others = [name for name in bundled_models() if name != model]
 
-        def shelve_others(models: list[Model]) -> None:
-            self.shelf.entries += [Entry(_model_name(name), one) for name, one in zip(others, models, strict=True)]
-            self.shelf.choose(self.shelf.current or self.shelf.entries[0])
+        def add_others(models: list[Model]) -> None:
+            self.open_models.entries += [
+                Entry(_model_name(name), one) for name, one in zip(others, models, strict=True)
+            ]
+            self.open_models.choose(self.open_models.current or self.open_models.entries[0])
 
         def load_others() -> None:
             self.jobs.submit("parser", lambda: parse_text("Sentree is ready."), lambda _: None)
-            self.jobs.submit("models", lambda: [load_model(name) for name in others], shelve_others)
+            self.jobs.submit("models", lambda: [load_model(name) for name in others], add_others)
 
         self.open_model(model)
         self.became_ready.connect(load_others)
@@ -112,7 +114,7 @@ class Session:
 
     def open_model(self, path: str) -> None:
         def done(model: Model) -> None:
-            self.shelf.add(Entry(_model_name(path), model))
+            self.open_models.add(Entry(_model_name(path), model))
             self.file_used.emit(path)
 
         self.jobs.submit(f"open {path}", lambda: load_model(path), done)
@@ -132,27 +134,34 @@ class Session:
         def work(progress: Progress) -> Path:
             return download_treebank(progress=progress)
 
-        self.chores.start("Downloading the treebank…", work, lambda _: self.open_treebank("sst"))
+        self.progress_jobs.start("Downloading the treebank…", work, lambda _: self.open_treebank("sst"))
 
     def add_spelling(self) -> None:
-        if (entry := self.shelf.current) is None:
+        if (entry := self.open_models.current) is None:
             return
         model, device = for_sentiment(entry.model), self.training.device
-        self.chores.start(
+        self.progress_jobs.start(
             "Fitting a spelling model…",
             lambda progress: add_spelling(model, device=device, progress=progress),
-            lambda spelled: self.shelf.add(Entry(f"{entry.name}, with spelling", spelled, unsaved=True)),
+            lambda spelled: self.open_models.add(Entry(f"{entry.name}, with spelling", spelled, unsaved=True)),
         )
 
-    def scene(self, lens: Lens) -> Scene | None:
+    def scene(self, model_view: ModelView) -> Scene | None:
         focus = self.focus
         if focus.tree is None:
             return None
-        unknown = frozenset(lens.model.unknown_words(focus.tree) if isinstance(lens.model, Model) else ())
-        contributions = self.explainer.contributions[lens].value
+        unknown = frozenset(model_view.model.unknown_words(focus.tree) if isinstance(model_view.model, Model) else ())
+        contributions = self.explainer.contributions[model_view].value
         classes = focus.gold_classes if max(focus.tree.labels) >= 0 else self.labelling.classes
         return Scene(
-            focus.tree, classes, lens.inspection, focus.colouring, contributions, unknown, focus.folded, lens.steps
+            focus.tree,
+            classes,
+            model_view.inspection,
+            focus.colouring,
+            contributions,
+            unknown,
+            focus.folded,
+            model_view.steps,
         )
 
     def show_sentence(self, index: int, node: int | None = None) -> None:
@@ -191,14 +200,16 @@ class Session:
         else:
             self.opener.open_examples(run.source, run.task, run.level, go_on)
 
-    def aim(self) -> None:
+    def sync_models(self) -> None:
         """Points the trees and the list at the weights that the user is looking at."""
         if not self.ready:
             return
-        sides = zip((self.shelf.current, self.shelf.compared), (self.focus.main, self.focus.other), strict=True)
-        for (entry, lens), marks in zip(sides, (self.sentences.main, self.sentences.other), strict=True):
+        sides = zip(
+            (self.open_models.current, self.open_models.compared), (self.focus.main, self.focus.other), strict=True
+        )
+        for (entry, model_view), marks in zip(sides, (self.sentences.main, self.sentences.other), strict=True):
             model, live = self.training.shown_model(entry) if entry else None, self.training.live_run(entry)
-            self.focus.look_through(lens, model, live)
+            self.focus.look_through(model_view, model, live)
             # A list that has to be worked out in full cannot keep up with a run.
             if not (live and self.sentences.needed_in_full):
                 marks.use(model if isinstance(model, Model) else None)
@@ -207,13 +218,13 @@ class Session:
             if self.labelling.active and not self.labelling.possible:
                 self.labelling.turn(False)
             self.editor.verbatim = task == "seq2seq" or (task, level) == ("lm", "char")
-        for follower in (self.overlay, self.explainer, self.pins, self.analysis, self.atlas, self.outputs):
+        for follower in (self.overlay, self.explainer, self.pins, self.analysis, self.map_state, self.outputs):
             follower.refresh()
 
     def close(self) -> None:
         self._closing.set()
         self.training.stop(wait=True)
-        self.chores.cancel_all()
+        self.progress_jobs.cancel_all()
         self.jobs.close()
 
     def _take_corpus(self, corpus: Corpus) -> None:
@@ -250,7 +261,7 @@ class Session:
             self.ready = self.pins.ready = self.analysis.ready = True
             self.editor.become_ready()
             self.notices.withdraw("compile")
-            self.aim()
+            self.sync_models()
             self.changed.emit()
             self.became_ready.emit()
 

@@ -28,11 +28,11 @@ from ...engine.training.history import Curves
 from ...engine.training.plan import Course
 from ...engine.training.run import Snapshot, State
 from ...engine.training.timeline import Frame, Timeline
-from .chores import Chores
 from .corpus import Corpus
 from .events import Event
 from .notices import Notice, Notices
-from .shelf import Entry, Shelf
+from .open_models import Entry, OpenModels
+from .progress_jobs import ProgressJobs
 
 PACES = (1, 2, 5, 10, 20, 50, 100, 200, 500, math.inf)  # batches a second
 _PREPARING = "Preparing the words and trees…"
@@ -50,9 +50,18 @@ class RunFigures(NamedTuple):
 
 class Training:
     def __init__(
-        self, chores: Chores, shelf: Shelf, notices: Notices, failed: Callable[[BaseException], object]
+        self,
+        progress_jobs: ProgressJobs,
+        open_models: OpenModels,
+        notices: Notices,
+        failed: Callable[[BaseException], object],
     ) -> None:
-        self._chores, self._shelf, self._notices, self._failed = chores, shelf, notices, failed
+        self._progress_jobs, self._open_models, self._notices, self._failed = (
+            progress_jobs,
+            open_models,
+            notices,
+            failed,
+        )
         self.choices: dict[str, Any] = {}  # settings for the next run, where they differ from the defaults
         self.vectors = ""  # the source of its word vectors, if they are pretrained
         self.device = "auto"
@@ -72,7 +81,7 @@ class Training:
 
     @property
     def busy(self) -> bool:
-        return self.active or self._chores.running(_PREPARING)
+        return self.active or self._progress_jobs.running(_PREPARING)
 
     @property
     def paused(self) -> bool:
@@ -127,7 +136,7 @@ class Training:
             if isinstance(plan, Course):
                 self._begin(plan, Claim(), one_step=one_step)
             else:
-                self._shelf.add(Entry(plan.title, plan, unsaved=True))
+                self._open_models.add(Entry(plan.title, plan, unsaved=True))
 
         self._prepare(prepare, begin)
 
@@ -169,8 +178,8 @@ class Training:
     def rewind(self, frame: Frame | None) -> None:
         """Changes only what is shown; None returns to the present."""
         self.rewound = frame
-        if self.entry and self._shelf.current is not self.entry:
-            self._shelf.choose(self.entry)
+        if self.entry and self._open_models.current is not self.entry:
+            self._open_models.choose(self.entry)
         self.changed.emit()
 
     def let_go(self, entry: Entry) -> None:
@@ -184,7 +193,7 @@ class Training:
             self.run.pause()
 
     def stop(self, wait: bool = False) -> None:
-        self._chores.cancel(_PREPARING)
+        self._progress_jobs.cancel(_PREPARING)
         if self.run and self.active:
             self.run.stop()
             if wait:
@@ -213,11 +222,11 @@ class Training:
             entry.model = snapshot.best
             if not entry.unsaved and not entry.disposable:
                 entry.unsaved = True
-                self._shelf.changed.emit()
+                self._open_models.changed.emit()
 
     def _prepare[Prepared](self, plan: Callable[[Progress], Prepared], begin: Callable[[Prepared], None]) -> None:
         if not self.busy:
-            self._chores.start(_PREPARING, plan, begin, ended=self.changed.emit)
+            self._progress_jobs.start(_PREPARING, plan, begin, ended=self.changed.emit)
             self.changed.emit()
 
     def _begin(
@@ -255,7 +264,7 @@ class Training:
             self._notices.withdraw(topic)
         if plan.notes:
             self._notices.post("training", Notice(" ".join(plan.notes)))
-        self._shelf.add(self.entry)
+        self._open_models.add(self.entry)
         self.started.emit()
         self.changed.emit()
 
@@ -280,7 +289,7 @@ class Training:
                     self._finished(entry)
         if self._claim:
             self._claim.release()
-        self._shelf.changed.emit()
+        self._open_models.changed.emit()
         self.changed.emit()
 
     def _tell(self, entry: Entry, news: str) -> None:

@@ -56,7 +56,7 @@ SCENES = (
 def begin(session: Session) -> None:
     def show_longest_sentence() -> None:
         session.show_sentence(int(np.diff(session.sentences.corpus.treebank.starts).argmax()))
-        session.shelf.compare_with(None)
+        session.open_models.compare_with(None)
         session.overlay.tick(set())
         session.focus.draw_as_chain(True)
         _play(session, 0)

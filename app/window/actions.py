@@ -88,15 +88,15 @@ def _file_menu(window: MainWindow) -> list[Item]:
             "Save the chosen model; during a run, its best so far",
             files.save_model,
             "Ctrl+S",
-            lambda: session.shelf.current,
+            lambda: session.open_models.current,
         ),
         Action(
             "&Close model",
             "Take the chosen model off the list, and free its memory",
             files.close_model,
             enabled=lambda: (
-                len(session.shelf.entries) > 1
-                and not (session.training.busy and session.training.entry is session.shelf.current)
+                len(session.open_models.entries) > 1
+                and not (session.training.busy and session.training.entry is session.open_models.current)
             ),
         ),
         Action("Open &variants…", "Add saved variants to the pinned ones", files.open_variants),
@@ -129,7 +129,7 @@ def _file_menu(window: MainWindow) -> list[Item]:
 
 
 def _edit_menu(window: MainWindow) -> list[Item]:
-    session, editor, focus, stage = window.session, window.session.editor, window.session.focus, window.stage
+    session, editor, focus, tree_area = window.session, window.session.editor, window.session.focus, window.tree_area
 
     def copy() -> None:
         if focus.tree:
@@ -148,10 +148,12 @@ def _edit_menu(window: MainWindow) -> list[Item]:
         Action("&Redo", "Make it again", editor.redo, "Ctrl+Shift+Z; Ctrl+Y", lambda: editor.future),
         None,
         Action("&Type a sentence", "Type or paste any text", window.sentence_bar.begin, "Ctrl+T"),
-        Action("R&etype", "Retype the selected word or phrase", partial(stage.type_at, "phrase"), "F2"),
+        Action("R&etype", "Retype the selected word or phrase", partial(tree_area.type_at, "phrase"), "F2"),
         Action("&Negate", "Put “not” into the selected phrase", partial(editor.apply, edits.negate), "Ctrl+Shift+N"),
-        Action("Insert &before", "Type words before the selected phrase", partial(stage.type_at, "before"), "Ctrl+["),
-        Action("Insert &after", "Type words after the selected phrase", partial(stage.type_at, "after"), "Ctrl+]"),
+        Action(
+            "Insert &before", "Type words before the selected phrase", partial(tree_area.type_at, "before"), "Ctrl+["
+        ),
+        Action("Insert &after", "Type words after the selected phrase", partial(tree_area.type_at, "after"), "Ctrl+]"),
         Action("&Delete", "Remove the selected phrase", partial(editor.apply, edits.delete), "Del; Backspace"),
         Action("&Swap children", "Exchange its two halves", partial(editor.apply, edits.swap_children), "Ctrl+Shift+X"),
         None,
@@ -167,7 +169,7 @@ def _edit_menu(window: MainWindow) -> list[Item]:
 
 
 def _view_menu(window: MainWindow) -> list[Item]:
-    focus, stage, sentences, look = window.session.focus, window.stage, window.sentence_list, window.appearance
+    focus, tree_area, sentences, look = window.session.focus, window.tree_area, window.sentence_list, window.appearance
     colourings = _choices(COLOURINGS, lambda: focus.colouring, focus.colour_by)
     return [
         Group(
@@ -192,11 +194,11 @@ def _view_menu(window: MainWindow) -> list[Item]:
         Action(
             "Zoom &in",
             "Enlarge around the selected node",
-            lambda: stage.active_view.zoom_by(ZOOM_STEP),
+            lambda: tree_area.active_view.zoom_by(ZOOM_STEP),
             "Ctrl++; Ctrl+=",
         ),
-        Action("&Zoom out", "Show more of the tree", lambda: stage.active_view.zoom_by(1 / ZOOM_STEP), "Ctrl+-"),
-        Action("&Fit", "Fit the whole tree in the window", stage.fit, "Ctrl+0", icon="fit"),
+        Action("&Zoom out", "Show more of the tree", lambda: tree_area.active_view.zoom_by(1 / ZOOM_STEP), "Ctrl+-"),
+        Action("&Fit", "Fit the whole tree in the window", tree_area.fit, "Ctrl+0", icon="fit"),
         Action("Fo&ld or unfold", "Hide or show what is below the selected node", focus.toggle_fold, "Space"),
         Action("&Unfold all", "Show the whole tree", focus.unfold_all, "Shift+Space"),
         None,
@@ -272,11 +274,13 @@ def _model_menu(window: MainWindow) -> list[Item]:
             yield Action("Forget these runs", "Delete their checkpoints", training.forget_interrupted)
 
     def comparisons() -> Iterable[Action]:
-        shelf = session.shelf
-        for entry in (None, *(entry for entry in shelf.entries if entry is not shelf.current)):
+        open_models = session.open_models
+        for entry in (None, *(entry for entry in open_models.entries if entry is not open_models.current)):
             title = entry.name.replace("&", "&&") if entry else "Nothing"
-            chosen = partial(operator.is_, shelf.compared, entry)
-            yield Action(title, "Show beside the chosen model", partial(shelf.compare_with, entry), checked=chosen)
+            chosen = partial(operator.is_, open_models.compared, entry)
+            yield Action(
+                title, "Show beside the chosen model", partial(open_models.compare_with, entry), checked=chosen
+            )
 
     devices = dict(zip(DEVICES, ("Automatic", "CPU", "NVIDIA GPU (CUDA)"), strict=True))
     return [

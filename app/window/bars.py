@@ -37,10 +37,10 @@ class ToolBar(QToolBar):
         self.addActions([menus.by_title[title] for title in ("Chain", "Fit", "Label")])
         self.addWidget(gap)
         self.addActions([menus.by_title[title] for title in ("Train", "Pause", "Step", "Stop", "Settings…")])
-        self.model.activated.connect(lambda place: session.shelf.choose(session.shelf.entries[place]))
+        self.model.activated.connect(lambda place: session.open_models.choose(session.open_models.entries[place]))
         self.compared.activated.connect(self._compare)
         self.colouring.activated.connect(lambda: session.focus.colour_by(self.colouring.currentData()))
-        session.shelf.changed.connect(self._show_models)
+        session.open_models.changed.connect(self._show_models)
         session.focus.changed.connect(self._show_colouring)
         self._show_colouring()
 
@@ -53,22 +53,24 @@ class ToolBar(QToolBar):
         super().resizeEvent(event)
 
     def _show_models(self) -> None:
-        shelf = self._session.shelf
-        if shelf.current:
+        open_models = self._session.open_models
+        if open_models.current:
             offer(
                 self.model,
-                {i: entry.title for i, entry in enumerate(shelf.entries)},
-                shelf.entries.index(shelf.current),
+                {i: entry.title for i, entry in enumerate(open_models.entries)},
+                open_models.entries.index(open_models.current),
             )
-            self.model.setToolTip(tooltip(shelf.current.model.description))
-            others = {i: entry.name for i, entry in enumerate(shelf.entries) if entry is not shelf.current}
+            self.model.setToolTip(tooltip(open_models.current.model.description))
+            others = {i: entry.name for i, entry in enumerate(open_models.entries) if entry is not open_models.current}
             offer(
-                self.compared, {-1: "nothing", **others}, shelf.entries.index(shelf.compared) if shelf.compared else -1
+                self.compared,
+                {-1: "nothing", **others},
+                open_models.entries.index(open_models.compared) if open_models.compared else -1,
             )
 
     def _compare(self) -> None:
-        shelf, place = self._session.shelf, self.compared.currentData()
-        shelf.compare_with(shelf.entries[place] if place >= 0 else None)
+        open_models, place = self._session.open_models, self.compared.currentData()
+        open_models.compare_with(open_models.entries[place] if place >= 0 else None)
 
     def _show_colouring(self) -> None:
         if self.colouring.currentData() != self._session.focus.colouring:

@@ -17,8 +17,8 @@ from ...engine.readers.places import NAMED_TREEBANKS, files_of
 from ...engine.tasks.model_files import bundled_models
 from ...engine.tensor_files import SUFFIX
 from ..drawing.export import FORMATS
+from ..state.open_models import Entry
 from ..state.session import Session
-from ..state.shelf import Entry
 from . import dialogs
 from .dialogs import Button
 
@@ -54,18 +54,18 @@ class Files:
             self._session.open_model(path)
 
     def save_model(self) -> None:
-        entry, shelf = self._session.shelf.current, self._session.shelf
+        entry, open_models = self._session.open_models.current, self._session.open_models
         if entry and (path := self._ask_where("Save the model", "model", {_MODELS: SUFFIX})):
             model = entry.model
 
             def done(_: None) -> None:
-                shelf.mark_saved(entry, model, path)
+                open_models.mark_saved(entry, model, path)
                 self._remember(str(path))
 
             self._write_aside(path, lambda _: save_model(model, path), done)
 
     def close_model(self) -> None:
-        if entry := self._session.shelf.current:
+        if entry := self._session.open_models.current:
             answer = (
                 dialogs.ask_to_save(self._parent, f"the model “{entry.name}”", False)
                 if entry.unsaved
@@ -73,7 +73,7 @@ class Files:
             )
             if answer == Button.Discard or (answer == Button.Save and self._save_at_once(entry)):
                 self._session.training.let_go(entry)
-                self._session.shelf.remove(entry)
+                self._session.open_models.remove(entry)
 
     def export_table(self, name: str, write: Callable[[Path], object]) -> None:
         if path := self._ask_where_to_export(name, ["csv"]):
@@ -106,9 +106,9 @@ class Files:
 
     def settle_unsaved(self) -> bool:
         """Finishes any writing, and asks about whatever is not saved. Returns whether the window may close."""
-        if not self._session.chores.finish(_WRITING):
+        if not self._session.progress_jobs.finish(_WRITING):
             return False  # so that the user sees what failed
-        unsaved = self._session.shelf.unsaved
+        unsaved = self._session.open_models.unsaved
         for place, entry in enumerate(unsaved):
             answer = dialogs.ask_to_save(self._parent, f"the model “{entry.name}”", several=place < len(unsaved) - 1)
             if answer == Button.NoToAll:
@@ -129,11 +129,11 @@ class Files:
         self, path: Path, write: Callable[[Progress], object], done: Callable[..., None] = lambda _: None
     ) -> None:
         title = f"{_WRITING} {path.name}…"
-        self._session.chores.finish(title)  # or this one would be taken for a repeat, and dropped
-        self._session.chores.start(title, write, done)
+        self._session.progress_jobs.finish(title)  # or this one would be taken for a repeat, and dropped
+        self._session.progress_jobs.start(title, write, done)
 
     def _save_at_once(self, entry: Entry) -> bool:
-        return self._save("model", {_MODELS: SUFFIX}, partial(self._session.shelf.save, entry))
+        return self._save("model", {_MODELS: SUFFIX}, partial(self._session.open_models.save, entry))
 
     def _settle_labels(self, book: LabelBook) -> bool:
         what = f"your labels for {Path(book.original.source).name}, which could not be stored, as a file"

@@ -16,7 +16,7 @@ from .widgets import outlined, row
 class FlowPanel(QWidget):
     def __init__(self, session: Session, appearance: Appearance) -> None:
         super().__init__()
-        self._shelf, self._overlay, self._appearance = session.shelf, session.overlay, appearance
+        self._open_models, self._overlay, self._appearance = session.open_models, session.overlay, appearance
         self.models = outlined(QListWidget())
         self.models.setToolTip("Tick the models to plot")
         self.models.setFixedWidth(190)
@@ -25,7 +25,7 @@ class FlowPanel(QWidget):
         self.plot_row = PlotRow("overlay", self._overlay.series, "", appearance)
         self.setLayout(row(self.models, (self.plot_row, 1), margin=4))
         self.models.itemChanged.connect(self._tick)
-        for event in (self._overlay.changed, self._shelf.changed, appearance.changed):
+        for event in (self._overlay.changed, self._open_models.changed, appearance.changed):
             event.connect(self._show)
         session.training.advanced.connect(lambda *_: self.plot_row.redraw())
 
@@ -38,7 +38,7 @@ class FlowPanel(QWidget):
 
     def _show(self) -> None:
         self.models.blockSignals(True)
-        for number, entry in enumerate(self._shelf.entries):
+        for number, entry in enumerate(self._open_models.entries):
             if number == self.models.count():
                 self.models.addItem(QListWidgetItem())
                 self.models.scrollToBottom()
@@ -46,12 +46,12 @@ class FlowPanel(QWidget):
             item.setText(entry.name)
             item.setForeground(QColor(self._appearance.theme.series_colour(number)))
             item.setCheckState(Qt.CheckState.Checked if entry in self._overlay.ticked else Qt.CheckState.Unchecked)
-        while self.models.count() > len(self._shelf.entries):
+        while self.models.count() > len(self._open_models.entries):
             self.models.takeItem(self.models.count() - 1)
         self.models.blockSignals(False)
         self.plot_row.redraw()
 
     def _tick(self, item: QListWidgetItem) -> None:
-        entry = {self._shelf.entries[self.models.row(item)]}
+        entry = {self._open_models.entries[self.models.row(item)]}
         ticked = self._overlay.ticked
         self._overlay.tick(ticked | entry if item.checkState() == Qt.CheckState.Checked else ticked - entry)

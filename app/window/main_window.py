@@ -12,8 +12,8 @@ from ...engine import write_graphml
 from ...engine.progress import Progress
 from ...engine.storage import home_folder
 from ..drawing.export import FORMATS, export_tree
+from ..state.open_models import Entry
 from ..state.session import Session
-from ..state.shelf import Entry
 from . import dialogs
 from .actions import menus
 from .appearance import Appearance
@@ -35,9 +35,9 @@ from .pin_table import PinTable
 from .plot_row import plot_kinds
 from .search_panel import SearchPanel
 from .sentence_list import SentenceList
-from .stage import Stage
 from .swap_panel import SwapPanel
 from .training_panel import TrainingPanel
+from .tree_area import TreeArea
 from .typing_boxes import SentenceBar
 from .unplaced_dialog import UnplacedDialog
 from .widgets import column, ticker
@@ -63,7 +63,7 @@ class MainWindow(QMainWindow):
         self._collector = Collector(self)
         self.appearance = appearance = Appearance(str(self._preferences.value("theme", "system")))
         self.files = Files(session, self._preferences, self)
-        self.stage, self.notice_bar = Stage(session, appearance), NoticeBar(session.notices)
+        self.tree_area, self.notice_bar = TreeArea(session, appearance), NoticeBar(session.notices)
         self.sentence_list, self.inspector = SentenceList(session, appearance), Inspector(session.focus, appearance)
         self.training_panel, self.flow_panel = TrainingPanel(session, appearance), FlowPanel(session, appearance)
         self.sentence_bar, self.pin_table = SentenceBar(session), PinTable(session, self.files, appearance)
@@ -160,35 +160,35 @@ class MainWindow(QMainWindow):
 
     def _arrange(self) -> None:
         centre = QWidget()
-        centre.setLayout(column(self.notice_bar, self.sentence_bar, self.label_bar, (self.stage, 1), spacing=0))
+        centre.setLayout(column(self.notice_bar, self.sentence_bar, self.label_bar, (self.tree_area, 1), spacing=0))
         self.setCentralWidget(centre)
         self.sentence_bar.pin.setDefaultAction(self.menus.by_title["Pin"])
-        self.sentence_bar.box.after = self.stage.active_view
+        self.sentence_bar.box.after = self.tree_area.active_view
         self.addToolBar(self.tool_bar)
         self.setStatusBar(self.status_bar)
         self.setWindowIcon(self.appearance.icon("sentree"))
-        self.stage.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.stage.addActions([self.menus.by_title[t] for t in _CONTEXT_MENU])
+        self.tree_area.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.tree_area.addActions([self.menus.by_title[t] for t in _CONTEXT_MENU])
         self.resize(_SIZE.boundedTo(self.screen().availableSize()))
         if self.size() != _SIZE:
             self.setWindowState(Qt.WindowState.WindowMaximized)
         for key, restore in (("geometry", self.restoreGeometry), ("docks", self.restoreState)):
             if isinstance(stored := self._preferences.value(key), QByteArray):
                 restore(stored)
-        self.stage.active_view.setFocus()
+        self.tree_area.active_view.setFocus()
 
     def _connect(self) -> None:
         session = self.session
         self._timers = (
             ticker(self, _POLL_MS, session.training.poll),
-            ticker(self, _CATCH_UP_MS, session.aim),
+            ticker(self, _CATCH_UP_MS, session.sync_models),
         )
         self._job_done.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
         session.failed.connect(lambda error: dialogs.show_error(self, error))
         for event in (
             session.changed,
-            session.shelf.changed,
+            session.open_models.changed,
             session.training.changed,
             session.editor.changed,
             session.pins.changed,
@@ -200,12 +200,12 @@ class MainWindow(QMainWindow):
         session.training.started.connect(self._show_run)
         self.docks["Gradient flow"].visibilityChanged.connect(session.overlay.want)
         self.docks["Gradient flow"].visibilityChanged.connect(self.menus.refresh)
-        session.shelf.changed.connect(self._show_comparison)
+        session.open_models.changed.connect(self._show_comparison)
         session.pins.pinned.connect(partial(self.show_panel, "Variants"))
         self.docks["Alternatives"].visibilityChanged.connect(session.explainer.want)
         self.docks["Output"].visibilityChanged.connect(session.outputs.want)
-        session.shelf.changed.connect(self._show_output)
-        self.docks["Map"].visibilityChanged.connect(session.atlas.want)
+        session.open_models.changed.connect(self._show_output)
+        self.docks["Map"].visibilityChanged.connect(session.map_state.want)
         for name in ("Evaluation", "Search"):
             self.docks[name].visibilityChanged.connect(partial(session.analysis.want, name))
         session.analysis.searched.connect(partial(self.show_panel, "Search"))
@@ -225,13 +225,13 @@ class MainWindow(QMainWindow):
         self.appearance.choose(self.appearance.choice)
 
     def _show_comparison(self) -> None:
-        before, self._compared = self._compared, self.session.shelf.compared
+        before, self._compared = self._compared, self.session.open_models.compared
         if self._compared and not before:
             self.show_panel("Gradient flow")
 
     def _show_output(self) -> None:
         """That panel comes and goes with the models that write."""
-        current = self.session.shelf.current
+        current = self.session.open_models.current
         writes = current is not None and current.model.settings.task in ("lm", "seq2seq")
         if writes != self._writes:
             self._writes = writes

@@ -19,14 +19,14 @@ _EVERY_MS = 60
 class MapPanel(QWidget):
     def __init__(self, session: Session, appearance: Appearance) -> None:
         super().__init__()
-        self._session, self._atlas, self._appearance = session, session.atlas, appearance
+        self._session, self._map_state, self._appearance = session, session.map_state, appearance
         self.plot: MapPlot | None = None
         self._hint = plain_label(faint=True, wrap=True)
         self._column = column(self._hint, margin=6)
         self.setLayout(self._column)
         self._timer = ticker(self, _EVERY_MS, self._show)
         self._timer.setSingleShot(True)
-        for event in (self._atlas.changed, session.focus.changed):
+        for event in (self._map_state.changed, session.focus.changed):
             event.connect(self._show_soon)
         appearance.changed.connect(self._drop_plot)
 
@@ -34,7 +34,7 @@ class MapPanel(QWidget):
         return QSize(340, 600)
 
     def _show_soon(self) -> None:
-        if self._atlas.wanted and not self._timer.isActive():
+        if self._map_state.wanted and not self._timer.isActive():
             self._timer.start()
 
     def _drop_plot(self) -> None:
@@ -45,11 +45,11 @@ class MapPanel(QWidget):
         self._show_soon()
 
     def _show(self) -> None:
-        sample, projection, focus = self._atlas.sample.value, self._atlas.projection.value, self._session.focus
+        sample, projection, focus = self._map_state.sample.value, self._map_state.projection.value, self._session.focus
         waiting = (
             "Placing the phrases…" if focus.main.sentiment_weights else "Choose a sentiment model to map its phrases."
         )
-        self._hint.setText(_HINT if projection else self._atlas.projection.problem or waiting)
+        self._hint.setText(_HINT if projection else self._map_state.projection.problem or waiting)
         if self.plot:
             self.plot.setVisible(focus.main.sentiment_weights is not None)
         if not (sample and projection):
@@ -69,5 +69,5 @@ class MapPanel(QWidget):
 
     def _open(self, node: int) -> None:
         original = self._session.sentences.corpus.book.original
-        if self._atlas.sample.is_about(original):
+        if self._map_state.sample.is_about(original):
             self._session.show_sentence(*original.locate(node))

@@ -108,7 +108,7 @@ class SearchPanel(QWidget):
         )
         offer(self.ready_made, {"": "Ready-made…", **{name: title for name, (title, _) in READY_MADE.items()}}, known)
         offer(self.among, AMONG, query.among)
-        rivals = self._session.shelf.compared or query.outcome in RIVAL_OUTCOMES
+        rivals = self._session.open_models.compared or query.outcome in RIVAL_OUTCOMES
         offer(self.outcome, OUTCOMES | RIVAL_OUTCOMES if rivals else OUTCOMES, query.outcome)
 
     def _show(self) -> None:

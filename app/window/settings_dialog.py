@@ -103,7 +103,11 @@ class SettingsDialog(QDialog):
         return self._forms[name not in _NETWORK]
 
     def _offer_for_task(self, arch: str | None = None) -> None:
-        task, current, corpus = self.task.currentData(), self._session.shelf.current, self._session.sentences.corpus
+        task, current, corpus = (
+            self.task.currentData(),
+            self._session.open_models.current,
+            self._session.sentences.corpus,
+        )
         starts = {name: f"a new {title}" for name, title in architectures_for(task).items()}
         if current and current.model.settings.task == task and current.model.settings.arch != NGRAM:
             starts[""] = f"{current.name}, further"
@@ -127,7 +131,7 @@ class SettingsDialog(QDialog):
         return self._file if chosen == _FILE else chosen or self._session.sentences.corpus.treebank.source
 
     def _start_model(self) -> Network | None:
-        current = self._session.shelf.current
+        current = self._session.open_models.current
         return current.model if current and not self.start.currentData() else None
 
     def _applies(self, name: str) -> bool:

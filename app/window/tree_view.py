@@ -10,7 +10,7 @@ from ...engine.tasks.sentiment.chains import Chain
 from ..drawing.marks import LEGEND_ROW, draw_legend
 from ..drawing.tree_picture import TreePicture, colour_nodes, outline_of
 from ..state.events import Event
-from ..state.lens import Lens
+from ..state.model_view import ModelView
 from ..state.session import Session
 from .appearance import Appearance
 from .widgets import ticker, tooltip
@@ -29,9 +29,9 @@ _ARROWS: dict[int, tuple[int, int]] = {
 class TreeView(QWidget):
     """Zooming lays the tree out again in a larger space, so words stay sharp and turn upright once they fit."""
 
-    def __init__(self, session: Session, lens: Lens, appearance: Appearance) -> None:
+    def __init__(self, session: Session, model_view: ModelView, appearance: Appearance) -> None:
         super().__init__()
-        self._session, self._focus, self.lens, self._appearance = session, session.focus, lens, appearance
+        self._session, self._focus, self.model_view, self._appearance = session, session.focus, model_view, appearance
         self._legend_height = float(LEGEND_ROW)
         self.zoom = 1.0
         self._corner = QPointF()  # of the view, within the zoomed space
@@ -57,12 +57,12 @@ class TreeView(QWidget):
         return QSize(200, 140)
 
     def picture(self) -> TreePicture | None:
-        if (reading := self._focus.reading(self.lens)) is None:
+        if (reading := self._focus.reading(self.model_view)) is None:
             return None
         if self._outline is None or self._outlined != (reading.shape, self._focus.folded):
             self._outlined = (reading.shape, self._focus.folded)
             self._outline, self._picture = outline_of(*self._outlined), None
-        size = (self.width() * self.zoom, self._stage_height() * self.zoom)
+        size = (self.width() * self.zoom, self._tree_height() * self.zoom)
         if self._picture is None or size != self._picture_size:
             self._picture, self._picture_size = TreePicture(self._outline, *size), size
             self._pan_to(self._corner)
@@ -85,13 +85,13 @@ class TreeView(QWidget):
         node = picture.geometry.nearest(anchor.x() + self._corner.x(), anchor.y() + self._corner.y())
         from_node = anchor + self._corner - picture.centre(node)
         width, height = self._outline.natural_size
-        closest = max(1.5, 1.5 * width / self.width(), height / self._stage_height())
+        closest = max(1.5, 1.5 * width / self.width(), height / self._tree_height())
         before, self.zoom = self.zoom, min(max(self.zoom * factor, 1.0), closest)
         if picture := self.picture():
             self._pan_to(picture.centre(node) + from_node * (self.zoom / before) - anchor)
 
     def describe(self, node: int) -> str:
-        if (reading := self._focus.reading(self.lens)) is None:
+        if (reading := self._focus.reading(self.model_view)) is None:
             return ""
         if steps := reading.steps:
             return "\n".join(f"{text}: {chance:.1%}" for text, chance in steps.likeliest(steps.chain.output_at(node)))
@@ -103,12 +103,12 @@ class TreeView(QWidget):
         return "\n".join(lines)
 
     def paintEvent(self, _event: QPaintEvent) -> None:
-        theme, scene = self._appearance.theme, self._session.scene(self.lens)
-        with self._session.chores.right_of_way, QPainter(self) as painter:
+        theme, scene = self._appearance.theme, self._session.scene(self.model_view)
+        with self._session.progress_jobs.right_of_way, QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(theme.paper))
-            if scene is None or self.lens.problem:
+            if scene is None or self.model_view.problem:
                 text = (
-                    f"No prediction: {self.lens.problem}."
+                    f"No prediction: {self.model_view.problem}."
                     if scene
                     else "Open trees, a table or text, or drop a file here."
                 )
@@ -120,17 +120,17 @@ class TreeView(QWidget):
             if self._legend_height > self.height() / 4:  # the tree comes first
                 self._legend_height = -_LEGEND_GAP
             if picture := self.picture():
-                view = QRectF(self._corner.x(), self._corner.y(), self.width(), self._stage_height())
+                view = QRectF(self._corner.x(), self._corner.y(), self.width(), self._tree_height())
                 painter.translate(-self._corner)
                 picture.paint(painter, view, scene, colouring, theme, self._selected())
                 if self._dragging and self._carried is not None and self._pressed is not None:
                     painter.setPen(QPen(QColor(theme.accent), 2, Qt.PenStyle.DashLine))
                     painter.drawLine(picture.centre(self._carried), self._pressed + self._corner)
-            if problem := self._session.explainer.contributions[self.lens].problem:
+            if problem := self._session.explainer.contributions[self.model_view].problem:
                 painter.setPen(QColor(theme.faint_ink))
                 painter.drawText(self._corner + QPointF(10, 18), f"No colours: {problem}.")
             painter.resetTransform()
-            painter.translate(0, self._stage_height())
+            painter.translate(0, self._tree_height())
             painter.fillRect(self.rect(), QColor(theme.paper))
             draw_legend(painter, colouring, self.width(), theme)
 
@@ -143,7 +143,7 @@ class TreeView(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed, self._dragging = event.position(), False
-        on_tree = self._select_at(event.position()) and not self._focus.chain_of(self.lens)
+        on_tree = self._select_at(event.position()) and not self._focus.chain_of(self.model_view)
         self._carried = self._focus.selected if on_tree and event.button() == Qt.MouseButton.LeftButton else None
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -180,10 +180,10 @@ class TreeView(QWidget):
         if event.key() not in _ARROWS:
             super().keyPressEvent(event)
             return
-        self._focus.activate(self.lens)
+        self._focus.activate(self.model_view)
         self._focus.move(*_ARROWS[event.key()])
         at = self.position_of(self._selected())
-        inside = QPoint(min(max(at.x(), 40), self.width() - 40), min(max(at.y(), 40), self._stage_height() - 60))
+        inside = QPoint(min(max(at.x(), 40), self.width() - 40), min(max(at.y(), 40), self._tree_height() - 60))
         self._pan_to(self._corner + QPointF(at - inside))
 
     def _take_tree(self) -> None:
@@ -193,7 +193,7 @@ class TreeView(QWidget):
 
     def _redraw(self) -> None:
         """A new tree waits a moment for its predictions, or it would flash in gold colours at every keystroke."""
-        if self.lens.model and not (self.lens.found or self.lens.problem):
+        if self.model_view.model and not (self.model_view.found or self.model_view.problem):
             if not self._patience.isActive():
                 self._patience.start()
         else:
@@ -201,12 +201,12 @@ class TreeView(QWidget):
             self.update()
 
     def _selected(self) -> int:
-        reading = self._focus.reading(self.lens)
+        reading = self._focus.reading(self.model_view)
         return reading.selected if reading else 0
 
     def _select_at(self, position: QPointF) -> bool:
-        node, reading = self._node_at(position), self._focus.reading(self.lens)
-        self._focus.activate(self.lens)
+        node, reading = self._node_at(position), self._focus.reading(self.model_view)
+        self._focus.activate(self.model_view)
         if node is None or reading is None:
             return False
         if isinstance(reading.shape, Chain):
@@ -215,11 +215,11 @@ class TreeView(QWidget):
             self._focus.select(node)
         return True
 
-    def _stage_height(self) -> int:
+    def _tree_height(self) -> int:
         return max(1, self.height() - int(self._legend_height) - _LEGEND_GAP)
 
     def _pan_to(self, corner: QPointF) -> None:
-        spare_x, spare_y = self.width() * (self.zoom - 1), self._stage_height() * (self.zoom - 1)
+        spare_x, spare_y = self.width() * (self.zoom - 1), self._tree_height() * (self.zoom - 1)
         self._corner = QPointF(min(max(corner.x(), 0), spare_x), min(max(corner.y(), 0), spare_y))
         self.update()
 

@@ -4,10 +4,9 @@ from functools import partial
 
 from ..data.bracketed import Part
 from ..errors import InputError, Problem, check_problem_count
-from .columns import is_header
 from .forms import head_of
 from .options import ReadOptions
-from .sequence_columns import MOST_TOKENS, Example, chosen_columns, named_columns, split_plainly, too_long
+from .sequence_columns import MOST_TOKENS, Example, chosen_columns, is_header, named_columns, split_plainly, too_long
 from .tables import read_delimited
 
 _PAIR_NAMES = ("source|src|input|question|from", "target|tgt|trg|output|answer|to")

@@ -9,10 +9,9 @@ from itertools import islice
 from ..data.bracketed import Part
 from ..decoding import lines_of
 from ..errors import InputError, Problem, check_problem_count
-from .columns import is_header
 from .forms import head_of
 from .options import ReadOptions
-from .sequence_columns import MOST_TOKENS, Example, chosen_columns, named_columns, too_long
+from .sequence_columns import MOST_TOKENS, Example, chosen_columns, is_header, named_columns, too_long
 from .tables import Row, Table
 
 _CONLL_U_WIDTH = 10

@@ -22,7 +22,7 @@ def selected_phrase(window):
 
 
 def colour_of(window, node):
-    view = window.stage.views[0]
+    view = window.tree_area.views[0]
     above_the_sign = view.position_of(node) - QPoint(0, round(0.7 * view.picture().geometry.radius))
     return view.grab().toImage().pixel(above_the_sign)
 
@@ -46,7 +46,7 @@ def test_gold_colours_show_while_compiling_and_closing_cancels_it(launch, monkey
 
 
 def test_clicks_and_arrow_keys_move_the_selection(window, qtbot):
-    view = window.stage.views[0]
+    view = window.tree_area.views[0]
     qtbot.mouseClick(view, LEFT, pos=view.position_of(0))
     seen = [selected_phrase(window)]
     for key in (Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Right, Qt.Key.Key_Down, Qt.Key.Key_Left):
@@ -57,7 +57,7 @@ def test_clicks_and_arrow_keys_move_the_selection(window, qtbot):
 
 
 def test_space_folds_and_unfolds(window, qtbot):
-    view = window.stage.views[0]
+    view = window.tree_area.views[0]
     qtbot.mouseClick(view, LEFT, pos=view.position_of(2))
     qtbot.keyClick(view, Qt.Key.Key_Space)
     assert next(iter(view.picture().geometry.words.values())) == "The plot"
@@ -66,7 +66,7 @@ def test_space_folds_and_unfolds(window, qtbot):
 
 
 def test_zoom_pan_and_fit(window, qtbot):
-    view, start = window.stage.views[0], window.stage.views[0].position_of(5)
+    view, start = window.tree_area.views[0], window.tree_area.views[0].position_of(5)
     wheel = QWheelEvent(
         QPointF(start),
         QPointF(),
@@ -94,11 +94,11 @@ def test_each_colouring_and_theme_draws_something_else(window, qtbot):
     for title in COLOURINGS.values():
         choose(window.tool_bar.colouring, title)
         qtbot.waitUntil(lambda: not window.session.jobs.pending())
-        image = window.stage.views[0].grab().toImage()  # its bits do not keep it alive
+        image = window.tree_area.views[0].grab().toImage()  # its bits do not keep it alive
         pictures.add(bytes(image.constBits()))
     assert len(pictures) == len(COLOURINGS)
     window.appearance.choose("dark")
-    assert window.stage.views[0].grab().toImage().pixel(2, 2) & 0xFFFFFF == DARK.paper
+    assert window.tree_area.views[0].grab().toImage().pixel(2, 2) & 0xFFFFFF == DARK.paper
 
 
 def test_the_filter_finds_text_as_people_type_it(window, qtbot, sample):
@@ -117,7 +117,7 @@ def test_the_filter_finds_text_as_people_type_it(window, qtbot, sample):
 def test_the_inspector_follows_the_chosen_loss(window, qtbot):
     focus = window.session.focus
     choose(window.inspector.scope, "the selected node")
-    qtbot.mouseClick(window.stage.views[0], LEFT, pos=window.stage.views[0].position_of(2))
+    qtbot.mouseClick(window.tree_area.views[0], LEFT, pos=window.tree_area.views[0].position_of(2))
     choose(window.inspector.aim, "very negative")
     expected = inspect(load_model(), focus.tree, LossChoice(2, 0))
     qtbot.waitUntil(lambda: np.array_equal(focus.main.inspection.gradients, expected.gradients))
@@ -137,14 +137,14 @@ def test_an_unlabelled_tree_still_has_gradients(launch, tmp_path):
 def test_markup_in_words_stays_text(launch, tmp_path, save_as):
     (tmp_path / "odd.txt").write_text("(1 (1 <slow>) (2 &amp;))")
     window = launch(tmp_path / "odd.txt")
-    place = window.stage.views[0].position_of(2)
-    QApplication.sendEvent(window.stage.views[0], QHelpEvent(QEvent.Type.ToolTip, place, place))
+    place = window.tree_area.views[0].position_of(2)
+    QApplication.sendEvent(window.tree_area.views[0], QHelpEvent(QEvent.Type.ToolTip, place, place))
     shown = QTextDocument()
     shown.setHtml(QToolTip.text())
     assert shown.toPlainText().startswith("<slow> &amp;\nPredicted")
     save_as(tmp_path / "tree.svg")
     window.menus.by_title["Export tree…"].trigger()
-    window.session.chores.finish("Writing")
+    window.session.progress_jobs.finish("Writing")
     assert {"<slow>", "&amp;"} <= {
         text.text for text in ElementTree.parse(tmp_path / "tree.svg").iterfind(".//{*}text")
     }
@@ -153,7 +153,7 @@ def test_markup_in_words_stays_text(launch, tmp_path, save_as):
 @pytest.mark.parametrize("text", ["(3 Splendid)", chain_text(5000)], ids=["one word", "5000 words"])
 def test_extreme_trees_draw_and_zoom_until_legible(launch, tmp_path, text):
     (tmp_path / "tree.txt").write_text(text)
-    view = launch(tmp_path / "tree.txt").stage.views[0]
+    view = launch(tmp_path / "tree.txt").tree_area.views[0]
     view.repaint()
     view.zoom_by(1e6)
     view.repaint()

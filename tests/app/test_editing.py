@@ -26,7 +26,7 @@ def settle(qtbot):
 @pytest.fixture
 def click(qtbot):
     def click(window, node):
-        view = window.stage.views[0]
+        view = window.tree_area.views[0]
         qtbot.mouseClick(view, LEFT, pos=view.position_of(node))
         return view
 
@@ -44,7 +44,7 @@ def test_typing_a_sentence_is_parsed_marked_and_undone_in_one_step(window, qtbot
     assert window.session.scene(focus.main).unknown == {1}
     assert focus.main.inspection.label == load_model().predict(box.text())[0].label
     qtbot.keyClick(box, Qt.Key.Key_Return)
-    qtbot.keyClick(window.stage.views[0], Qt.Key.Key_Z, CONTROL)
+    qtbot.keyClick(window.tree_area.views[0], Qt.Key.Key_Z, CONTROL)
     assert (settle(window), box.text()) == (sample[0], sample[0].text)
 
 
@@ -56,7 +56,7 @@ def test_too_long_a_sentence_is_refused_in_place(window, qtbot, settle, sample):
 
 
 def test_retyping_a_word_follows_each_keystroke_and_escape_takes_it_back(window, qtbot, settle, sample):
-    view, box = window.stage.views[0], window.stage.phrase_editor
+    view, box = window.tree_area.views[0], window.tree_area.phrase_editor
     qtbot.mouseDClick(view, LEFT, pos=view.position_of(ORIGINAL))
     assert (box.isVisible(), box.text()) == (True, "original")
     qtbot.keyClicks(box, "bad")
@@ -71,7 +71,7 @@ def test_retyping_a_word_follows_each_keystroke_and_escape_takes_it_back(window,
 def test_the_edit_keys(window, qtbot, settle, click, sample):
     view = click(window, ORIGINAL)
     qtbot.keyClick(view, Qt.Key.Key_BracketLeft, CONTROL)
-    qtbot.keyClicks(window.stage.phrase_editor, "very\r")
+    qtbot.keyClicks(window.tree_area.phrase_editor, "very\r")
     assert settle(window).text.startswith("The plot is not very original ,")
     qtbot.keyClick(view, Qt.Key.Key_X, CONTROL | SHIFT)
     assert settle(window).text.startswith("The plot is not original very ,")
@@ -83,7 +83,7 @@ def test_the_edit_keys(window, qtbot, settle, click, sample):
 
 
 def test_dragging_brackets_anew_and_parsing_again_is_separate(window, qtbot, settle):
-    view = window.stage.views[0]
+    view = window.tree_area.views[0]
     qtbot.mousePress(view, LEFT, pos=view.position_of(4))
     qtbot.mouseMove(view, view.position_of(ORIGINAL))
     qtbot.mouseRelease(view, LEFT, pos=view.position_of(ORIGINAL))
@@ -108,11 +108,11 @@ def test_editing_while_training(window, qtbot, click):
     window.session.train()
     qtbot.waitUntil(lambda: bool(window.session.training.snapshot))
     qtbot.keyClick(click(window, ORIGINAL), Qt.Key.Key_N, CONTROL | SHIFT)
-    lens = window.session.focus.main
-    qtbot.waitUntil(lambda: bool(lens.inspection and lens.inspection.change))
-    first = lens.inspection.change
-    qtbot.waitUntil(lambda: lens.inspection.change.moves != first.moves)
-    assert lens.live is not None
+    model_view = window.session.focus.main
+    qtbot.waitUntil(lambda: bool(model_view.inspection and model_view.inspection.change))
+    first = model_view.inspection.change
+    qtbot.waitUntil(lambda: model_view.inspection.change.moves != first.moves)
+    assert model_view.live is not None
 
 
 def test_pins_show_each_model_and_are_saved_reopened_and_exported(

@@ -33,7 +33,7 @@ def drawn_terms(window):
 
 def test_a_new_stacked_bilstm_trains_live_as_a_chain(window, qtbot):
     window.menus.by_title["Settings…"].trigger()
-    dialog, focus, view = window.findChild(SettingsDialog), window.session.focus, window.stage.views[0]
+    dialog, focus, view = window.findChild(SettingsDialog), window.session.focus, window.tree_area.views[0]
     assert not dialog.fields["layers"].isVisible()
     choose(dialog.start, "a new LSTM")
     dialog.fields["bidirectional"].click()
@@ -57,7 +57,7 @@ def test_a_new_stacked_bilstm_trains_live_as_a_chain(window, qtbot):
 
 def test_comparing_links_the_selection_and_lists_disagreements(window, use, qtbot, sample):
     use(window, window.tool_bar.compared, "treelstm")
-    focus, (left, right) = window.session.focus, window.stage.views
+    focus, (left, right) = window.session.focus, window.tree_area.views
     assert right.isVisible()
     qtbot.mouseClick(right, LEFT, pos=right.position_of(2))
     assert focus.reading(focus.main).selected == focus.reading(focus.other).selected == 2
@@ -93,7 +93,7 @@ def test_the_guided_example_shows_what_it_says(window, qtbot, answers, save_as, 
     session.training.set_pace(PACES[-1])
     window.menus.by_title["Why gradients vanish"].trigger()
     for number, scene in enumerate(SCENES):
-        qtbot.waitUntil(lambda name=scene.name: session.shelf.current.name == name and not session.training.busy)
+        qtbot.waitUntil(lambda name=scene.name: session.open_models.current.name == name and not session.training.busy)
         qtbot.waitUntil(lambda: not session.jobs.pending())
         assert window.notice_bar.text.text().endswith(scene.story)
         first = gradient_flow(session.training.run.plan.start, session.focus.tree)
@@ -112,7 +112,7 @@ def test_the_guided_example_shows_what_it_says(window, qtbot, answers, save_as, 
 
     save_as(tmp_path / "flow.svg")
     window.menus.by_title["Export plots…"].trigger()
-    window.session.chores.finish("Writing")
+    window.session.progress_jobs.finish("Writing")
     assert {"Gradient flow", "— LSTM"} <= {
         text.text for text in ElementTree.parse(tmp_path / "flow.svg").iterfind(".//{*}text")
     }

@@ -43,7 +43,7 @@ def finish(qtbot):
         window.training_panel.pace.setValue(len(PACES) - 1)
         qtbot.waitUntil(lambda: window.status_bar.run.text().startswith("Finished"), timeout=30_000)
         qtbot.waitUntil(lambda: not window.session.training.busy)
-        return window.session.shelf.current.model
+        return window.session.open_models.current.model
 
     return finish
 
@@ -136,7 +136,7 @@ def test_the_settings_dialog_checks_as_you_type_and_divergence_is_told(window, q
     qtbot.keyClicks(dialog.fields["learning_rate"], "1e9")
     qtbot.mouseClick(dialog.go, Qt.MouseButton.LeftButton)
     qtbot.waitUntil(lambda: "diverged" in window.notice_bar.text.text())
-    assert np.isfinite(window.session.shelf.current.model.weights["V"]).all()
+    assert np.isfinite(window.session.open_models.current.model.weights["V"]).all()
 
 
 def test_cycles_are_collected_on_the_gui_thread_alone(window, press, finish, qtbot):
@@ -174,7 +174,7 @@ def test_plots_export_with_their_titles(window, press, finish, save_as, tmp_path
     for suffix in ("svg", "pdf", "png"):
         save_as(tmp_path / f"plots.{suffix}")
         window.menus.by_title["Export plots…"].trigger()
-        window.session.chores.finish("Writing")
+        window.session.progress_jobs.finish("Writing")
         assert (tmp_path / f"plots.{suffix}").stat().st_size > 5000
     texts = {text.text.strip() for text in ElementTree.parse(tmp_path / "plots.svg").iterfind(".//{*}text")}
     assert {"Training loss", "Gradient by depth", "epoch"} <= texts

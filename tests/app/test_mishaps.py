@@ -59,7 +59,7 @@ def test_a_pinned_tree_from_a_finer_scale_is_drawn(window):
     window.session.editor.open(Draft(tree, tree.root))
     window.session.focus.colour_by("gold")
     window.repaint()
-    assert "class 9" in window.stage.active_view.describe(tree.root)
+    assert "class 9" in window.tree_area.active_view.describe(tree.root)
 
 
 def test_every_widget_follows_a_change_of_theme(window, qapp):
@@ -135,10 +135,10 @@ def test_a_model_that_fails_to_save_keeps_the_window_open(window, answers, save_
     errors = []
     monkeypatch.setattr(dialogs, "show_error", lambda _, error: errors.append(error))
     monkeypatch.setattr("sentree.engine.tensor_files.save", mock.Mock(side_effect=RuntimeError("a slip")))
-    window.session.shelf.current.unsaved = True
+    window.session.open_models.current.unsaved = True
     answers.reply = dialogs.Button.Save
     save_as(tmp_path / "m.safetensors")
-    assert (window.close(), window.session.shelf.current.unsaved, len(errors)) == (False, True, 1)
+    assert (window.close(), window.session.open_models.current.unsaved, len(errors)) == (False, True, 1)
 
 
 def test_an_export_does_not_replace_the_open_file(launch, save_as, tmp_path, monkeypatch):
@@ -149,7 +149,7 @@ def test_an_export_does_not_replace_the_open_file(launch, save_as, tmp_path, mon
     window.session.labelling.label(4)
     save_as(tmp_path / "trees.txt")
     window.files.export_trees(only_labelled=True)
-    window.session.chores.finish("Writing")
+    window.session.progress_jobs.finish("Writing")
     assert ("is an input" in errors[0], (tmp_path / "trees.txt").read_text()) == (True, "(3 good)\n(1 bad)")
 
 

@@ -32,7 +32,7 @@ LABEL_AND_DIE = """if True:
         application.processEvents()
     window.activateWindow()
     assert QTest.qWaitForWindowActive(window)
-    QTest.keyClicks(window.stage.active_view, sys.argv[2])
+    QTest.keyClicks(window.tree_area.active_view, sys.argv[2])
     os.kill(os.getpid(), signal.SIGKILL)
 """
 
@@ -66,7 +66,7 @@ def press(qtbot, window, keys):
     for key in keys:
         settle(qtbot, window)
         qtbot.keyClick(
-            window.stage.active_view,
+            window.tree_area.active_view,
             key.lower(),
             Qt.KeyboardModifier.ShiftModifier if key.isupper() else Qt.KeyboardModifier.NoModifier,
         )

@@ -17,10 +17,10 @@ def train_from_dialog(qtbot, window, task, fields=(), **boxes):
         choose(getattr(dialog, name), text)
     for name, text in dict(fields).items():
         dialog.fields[name].setText(text)
-    before = session.shelf.current
+    before = session.open_models.current
     session.training.set_pace(math.inf)
     dialog.go.click()
-    qtbot.waitUntil(lambda: session.shelf.current is not before and not session.training.busy, timeout=60_000)
+    qtbot.waitUntil(lambda: session.open_models.current is not before and not session.training.busy, timeout=60_000)
     return steps_shown(qtbot, window)
 
 
@@ -35,7 +35,7 @@ def steps_shown(qtbot, window):
 def test_a_language_model_shows_surprisals_their_moves_and_samples(window, qtbot):
     assert not window.docks["Output"].isVisible()
     steps = train_from_dialog(qtbot, window, "Language model", start="a new Kneser-Ney n-gram")
-    session, model = window.session, window.session.shelf.current.model
+    session, model = window.session, window.session.open_models.current.model
     assert steps.surprisals.tolist() == pytest.approx([bits for _, bits in model.surprisals(steps.tree.text)], abs=1e-4)
     session.focus.select_in(steps.chain, steps.chain.first_output + 1)
     session.editor.type("phrase", "Every")
@@ -44,7 +44,7 @@ def test_a_language_model_shows_surprisals_their_moves_and_samples(window, qtbot
     window.show_panel("Output")
     window.output_panel.sample.click()
     qtbot.waitUntil(lambda: len(window.output_panel.text.toPlainText().split()) > 100)
-    session.shelf.choose(session.shelf.entries[0])
+    session.open_models.choose(session.open_models.entries[0])
     qtbot.waitUntil(lambda: session.focus.main.inspection is not None)
     assert not window.docks["Output"].isVisible()
 
@@ -58,7 +58,7 @@ def test_a_tagger_is_scored_in_the_panel_as_by_the_command(window, qtbot, tmp_pa
     )
     window.show_panel("Evaluation")
     qtbot.waitUntil(lambda: window.evaluation_panel.headline.model().rowCount() == 1)
-    window.session.shelf.save(window.session.shelf.current, tmp_path / "m")
+    window.session.open_models.save(window.session.open_models.current, tmp_path / "m")
     main(["eval", "sample", "--model", str(tmp_path / "m"), "--json"])
     figures = json.loads(capsys.readouterr().out)
     assert window.evaluation_panel.headline.model().row(0)[1:] == [figures["accuracy"], figures["tokens"]]
@@ -66,7 +66,7 @@ def test_a_tagger_is_scored_in_the_panel_as_by_the_command(window, qtbot, tmp_pa
 
 def test_the_gradient_is_followed_from_an_output_into_the_input(window, qtbot, save_as, tmp_path):
     steps = train_from_dialog(qtbot, window, "Encoder-decoder", {"dim": "16", "epochs": "1"}, data="reversing a string")
-    chain, view = steps.chain, window.stage.active_view
+    chain, view = steps.chain, window.tree_area.active_view
     assert "".join(steps.written[:-1]) == steps.tree.text[::-1]
     qtbot.mouseClick(view, Qt.MouseButton.LeftButton, pos=view.position_of(chain.first_output + chain.decoder + 1))
     choose(window.inspector.scope, "the selected output")

@@ -130,9 +130,7 @@ def test_a_long_text_needs_no_more_memory_than_its_tokens():
 @pytest.mark.parametrize("level", ["word", "char"])
 def test_only_a_bidirectional_tagger_sees_the_next_word(level):
     sentences = random_lines(0, 400)
-    examples = Examples(
-        level, Texts.of(sentences), Texts.of((line[1:].upper() + "." for line in sentences)), task="tag"
-    )
+    examples = Examples(level, Texts.of(sentences), Texts.of(line[1:].upper() + "." for line in sentences), task="tag")
     one_way, both = (train(examples, bidirectional=way, epochs=25, dropout=0, **SMALL) for way in (False, True))
     assert both.evaluate(examples).value > 99 > 60 > one_way.evaluate(examples).value
     assert both.tag("a b c") == [[("a", "B"), ("b", "C"), ("c", ".")]]
@@ -235,7 +233,7 @@ def test_a_spreadsheet_of_reviews_is_not_taken_for_tags(read):
 
 def test_a_few_lines_keep_their_rare_words_and_unknown_ones_are_counted():
     lines = Examples(
-        "word", Texts.of((line.split() for line in ("i am here", "here i am", "we like green tea"))), task="lm"
+        "word", Texts.of(line.split() for line in ("i am here", "here i am", "we like green tea")), task="lm"
     )
     model = train(lines, arch="ngram", order=2)
     assert "tea" in model.vocabulary

@@ -9,7 +9,7 @@ from .jobs import CancelledError, Jobs
 from .notices import Notice, Notices
 
 
-class Chores:
+class ProgressJobs:
     """A chore is known by its title, and only one of a title runs at a time."""
 
     def __init__(self, jobs: Jobs, notices: Notices, failed: Callable[[BaseException], object]) -> None:

@@ -9,7 +9,7 @@ from .jobs import Jobs
 from .sentences import Sentences
 
 
-class Atlas:
+class MapState:
     def __init__(self, jobs: Jobs, focus: Focus, sentences: Sentences) -> None:
         self._focus, self._sentences = focus, sentences
         self.wanted = False
@@ -23,14 +23,14 @@ class Atlas:
         self.refresh()
 
     def refresh(self) -> None:
-        lens, trees = self._focus.main, self._sentences.corpus.book.original
-        if not (self.wanted and (model := lens.sentiment_weights) and len(trees)):
+        model_view, trees = self._focus.main, self._sentences.corpus.book.original
+        if not (self.wanted and (model := model_view.sentiment_weights) and len(trees)):
             self.projection.forget()
             self.changed.emit()
             return
         self.sample.ask(trees, None, lambda: PhraseMap(trees))
         if sample := self.sample.value:
-            subject = (sample, lens.model.vocabulary if lens.model else None)
+            subject = (sample, model_view.model.vocabulary if model_view.model else None)
             before = self.projection.value if self.projection.is_about(subject) else None
             self.projection.ask(subject, model, lambda: sample.project(model, before))
         else:

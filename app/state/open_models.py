@@ -26,7 +26,7 @@ class Entry:
             self.backup.release(delete=True)
 
 
-class Shelf:
+class OpenModels:
     def __init__(self) -> None:
         self.entries: list[Entry] = []
         self.current: Entry | None = None

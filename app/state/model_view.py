@@ -13,7 +13,7 @@ from .jobs import Jobs
 Found = Inspection | SequenceInspection | None
 
 
-class Lens:
+class ModelView:
     def __init__(self, name: str, jobs: Jobs, changed: Event[[]]) -> None:
         self._name, self._jobs, self._changed = name, jobs, changed
         self.model: Network | None = None

@@ -13,11 +13,13 @@ from .typing_boxes import PhraseEditor
 from .widgets import column, plain_label, row
 
 
-class Stage(QWidget):
+class TreeArea(QWidget):
     def __init__(self, session: Session, appearance: Appearance) -> None:
         super().__init__()
-        self._focus, self._shelf = session.focus, session.shelf
-        self.views = tuple(TreeView(session, lens, appearance) for lens in (self._focus.main, self._focus.other))
+        self._focus, self._open_models = session.focus, session.open_models
+        self.views = tuple(
+            TreeView(session, model_view, appearance) for model_view in (self._focus.main, self._focus.other)
+        )
         self.names = (plain_label(), plain_label())
         self._shown: object = None
         self._sides = (QWidget(), QWidget())
@@ -31,13 +33,13 @@ class Stage(QWidget):
         self.phrase_editor = PhraseEditor(session.editor, self)
         for view in self.views:
             view.retype_asked.connect(lambda: self.type_at("phrase"))
-        self._shelf.changed.connect(self._show)
+        self._open_models.changed.connect(self._show)
         self._focus.changed.connect(self._show)
         self._show()
 
     @property
     def active_view(self) -> TreeView:
-        return next(view for view in self.views if view.lens is self._focus.active)
+        return next(view for view in self.views if view.model_view is self._focus.active)
 
     def type_at(self, place: Place) -> None:
         """Opens a text box by the selected node, for its own words or for new ones on either side."""
@@ -51,10 +53,10 @@ class Stage(QWidget):
             view.fit()
 
     def _show(self) -> None:
-        titles = [entry.name if entry else "" for entry in (self._shelf.current, self._shelf.compared)]
+        titles = [entry.name if entry else "" for entry in (self._open_models.current, self._open_models.compared)]
         if self._shown == (titles, self._focus.active):
             return
-        self._shown, comparing = (titles, self._focus.active), self._shelf.compared is not None
+        self._shown, comparing = (titles, self._focus.active), self._open_models.compared is not None
         self._sides[1].setVisible(comparing)
         for name, title, view in zip(self.names, titles, self.views, strict=True):
             name.setText(title)
