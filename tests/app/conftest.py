@@ -54,9 +54,9 @@ def launch(qtbot, answers):
         window.resize(1366, 768)
         window.activateWindow()
         window.session.start(path and str(path))
-        qtbot.waitUntil(
-            lambda: bool(window.session.focus.main.inspection if ready else window.session.focus.tree), timeout=120_000
-        )
+        focus = window.session.focus
+        # The first launch compiles the kernels, which can take minutes on a busy machine.
+        qtbot.waitUntil(lambda: bool(focus.main.inspection if ready else focus.tree), timeout=300_000)
         return window
 
     yield launch

@@ -1,3 +1,4 @@
+import sys
 from xml.etree import ElementTree
 
 import numpy as np
@@ -162,10 +163,13 @@ def test_extreme_trees_draw_and_zoom_until_legible(launch, tmp_path, text):
 
 
 def test_dropping_a_broken_file_names_the_line_and_keeps_what_was_open(window, qtbot, tmp_path):
+    # A name that looks like markup. Windows allows no angle brackets in one.
+    path = tmp_path / ("&lt;b&gt;.txt" if sys.platform == "win32" else "<b>.txt")
+
     def drop(text):
-        (tmp_path / "<b>.txt").write_text(text)
+        path.write_text(text)
         mime = QMimeData()
-        mime.setUrls([QUrl.fromLocalFile(tmp_path / "<b>.txt")])
+        mime.setUrls([QUrl.fromLocalFile(path)])
         window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, mime, LEFT, PLAIN))
 
     drop("(2 a)\n(oops b)")
@@ -175,7 +179,7 @@ def test_dropping_a_broken_file_names_the_line_and_keeps_what_was_open(window, q
     assert len(window.session.sentences.rows) == 300
     drop("(2 a)\n(3 b)")
     qtbot.waitUntil(lambda: len(window.session.sentences.rows) == 2)
-    assert window.files.recent == [str(tmp_path / "<b>.txt")]
+    assert window.files.recent == [str(path)]
 
 
 def test_one_click_downloads_and_opens_the_treebank(window, qtbot, sst_folder, monkeypatch):

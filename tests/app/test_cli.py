@@ -94,19 +94,37 @@ def test_a_diverged_run_does_not_replace_an_earlier_model(run, tmp_path):
     assert load_model("m.last-good.safetensors").classes == 5
 
 
-@pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
-@pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
+# Windows sends Ctrl+C to everything in a console at once, pytest included. So there the command raises it itself.
+INTERRUPT_ITSELF = """
+import os, signal, threading, time
+
+def interrupt():
+    while not os.path.exists("cut.checkpoint"):
+        time.sleep(0.01)
+    signal.raise_signal(signal.SIGINT)
+
+threading.Thread(target=interrupt, daemon=True).start()
+"""
+
+
+@pytest.mark.parametrize("how", ["Ctrl+C", "killed"])
 def test_an_interrupted_command_resumes_to_the_same_bytes(run, tmp_path, how):
     options = ["train", "sample", "--epochs", "60", "--dim", "6", "--device", "cpu"]
     # Slowed down so that the signal always finds it mid-run.
-    slowed = "import functools, sentree.engine.training.blocking as b; "
-    slowed += "b.TrainingRun = functools.partial(b.TrainingRun, pace=20); "
-    with subprocess.Popen([*SENTREE[:2], slowed + SENTREE[2], *options, "--out", "cut"], stderr=subprocess.PIPE) as cut:
+    prelude = "import functools, sentree.engine.training.blocking as b\n"
+    prelude += "b.TrainingRun = functools.partial(b.TrainingRun, pace=20)\n"
+    if how == "Ctrl+C" and sys.platform == "win32":
+        prelude += INTERRUPT_ITSELF
+    command = [*SENTREE[:2], prelude + SENTREE[2], *options, "--out", "cut"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as cut:
         until((tmp_path / "cut.checkpoint").exists)
-        cut.send_signal(getattr(signal, how))
+        if how == "killed":
+            cut.kill()
+        elif sys.platform != "win32":
+            cut.send_signal(signal.SIGINT)
         assert b"Traceback" not in cut.communicate()[1]
     assert not (tmp_path / "cut").exists()
-    again = options if how == "SIGKILL" else ["train", "sample", "--resume", "--device", "cpu"]
+    again = options if how == "killed" else ["train", "sample", "--resume", "--device", "cpu"]
     assert b"Resuming" in subprocess.run([*SENTREE, *again, "--out", "cut"], capture_output=True, check=True).stderr
     run(*options, "--out", "whole")
     assert (tmp_path / "cut").read_bytes() == (tmp_path / "whole").read_bytes()

@@ -72,6 +72,7 @@ def test_comparing_links_the_selection_and_lists_disagreements(window, use, qtbo
 
     plots = window.flow_panel.plot_row
     qtbot.waitUntil(lambda: len(plots.plots) == 4 and all(len(plot.lines) >= 2 for plot in plots.plots))
+    qtbot.waitUntil(lambda: len(plots.plots[0].lines["0"].yData) > 0)  # a line is there before its flow is computed
     np.testing.assert_allclose(10 ** plots.plots[0].lines["0"].yData, gradient_flow(load_model("rntn"), sample[0]))
     assert plots.plots[3].lines["2"].yData.tolist() == list(load_model("treelstm").record.dev_root)
 

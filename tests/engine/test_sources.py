@@ -50,8 +50,9 @@ def test_a_truncated_zip_and_a_missing_file_are_named(tmp_path):
     archive.write_bytes(archive.read_bytes()[:40])
     with pytest.raises(InputError, match=r"bank\.zip: cannot be read as a zip"):
         read_treebank(archive)
-    with pytest.raises(InputError, match=r"gone\.txt: No such file"):
+    with pytest.raises(InputError, match=r"gone\.txt: .*[Ff]ile") as raised:  # each system has its own words for it
         read_treebank(tmp_path / "gone.txt")
+    assert isinstance(raised.value.__cause__, FileNotFoundError)
 
 
 def test_the_size_limit_holds_after_unzipping(tmp_path, monkeypatch):
