@@ -13,7 +13,7 @@ from support.server import serving
 from support.waiting import until
 
 from sentree.app.cli.main import main
-from sentree.engine import evaluate, inspect, load_model, parse_trees
+from sentree.engine import evaluate, inspect, load_model, parse_trees, save_model
 
 TREES = "(3 (1 not) (-1 bad))\n(1 (1 <slow>) (2 (2 &) (2 =1\\/2)))\n"
 SENTREE = [sys.executable, "-c", "import sys; from sentree.app.cli.main import main; sys.exit(main())"]
@@ -78,19 +78,22 @@ def test_predict_formats_tell_the_same_labels(run):
         ("trian", "no such file, folder or command"),
     ],
 )
-def test_bad_input_exits_with_2_and_harms_nothing(run, tmp_path, qapp, arguments, message):
-    for name, text in {"bad.txt": "(2 a)\n(2 (2 a) (2 b)\n", "empty.txt": "", "m": "precious"}.items():
-        (tmp_path / name).write_text(text)
+def test_bad_input_exits_with_2_and_harms_nothing(run, tmp_path, qapp, small_model, arguments, message):
+    (tmp_path / "bad.txt").write_text("(2 a)\n(2 (2 a) (2 b)\n")
+    (tmp_path / "empty.txt").touch()
+    save_model(small_model, "m")
+    precious = (tmp_path / "m").read_bytes()
     output = run(*arguments.split(), status=2)
     assert (message in output.err, output.out) == (True, "")
-    assert (tmp_path / "m").read_text() == "precious"
+    assert (tmp_path / "m").read_bytes() == precious
 
 
-def test_a_diverged_run_does_not_replace_an_earlier_model(run, tmp_path):
-    (tmp_path / "m.safetensors").write_text("precious")
+def test_a_diverged_run_does_not_replace_an_earlier_model(run, tmp_path, small_model):
+    save_model(small_model, "m.safetensors")
+    precious = (tmp_path / "m.safetensors").read_bytes()
     output = run("train", "sample", "--out", "m.safetensors", "--optimizer", "sgd", "--learning-rate", 1e9, status=1)
     assert "diverged" in output.err
-    assert (tmp_path / "m.safetensors").read_text() == "precious"
+    assert (tmp_path / "m.safetensors").read_bytes() == precious
     assert load_model("m.last-good.safetensors").classes == 5
 
 
@@ -111,7 +114,7 @@ threading.Thread(target=interrupt, daemon=True).start()
 def test_an_interrupted_command_resumes_to_the_same_bytes(run, tmp_path, how):
     options = ["train", "sample", "--epochs", "60", "--dim", "6", "--device", "cpu"]
     # Slowed down so that the signal always finds it mid-run.
-    prelude = "import functools, sentree.engine.training.blocking as b\n"
+    prelude = "import functools, sentree.engine.tasks.train as b\n"
     prelude += "b.TrainingRun = functools.partial(b.TrainingRun, pace=20)\n"
     if how == "Ctrl+C" and sys.platform == "win32":
         prelude += INTERRUPT_ITSELF
