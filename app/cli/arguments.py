@@ -11,13 +11,13 @@ from ...engine.data.splits import SPLITS
 from ...engine.evaluation.search import AMONG, OUTCOMES, READY_MADE, RIVAL_OUTCOMES
 from ...engine.networks.architectures import ARCHITECTURES, NGRAM
 from ...engine.networks.settings import LEVELS, TASKS, adjustable
-from ...engine.readers.options import FORMS, NO_COLUMN
 from ...engine.readiness import DEVICES
 from ...engine.tasks.model_files import DEFAULT_MODEL
 from ...engine.tasks.sentiment.formats import FORMATS
 from ...engine.training.parser import EPOCHS as PARSER_EPOCHS
 from ..drawing.colouring import COLOURINGS
 from . import analysing, commands, doctor, predicting, sequences, training
+from .reading_options import add_reading_options
 
 _DATA = (
     "a file of trees, a table or text, a folder or zip with train, dev and test files, `sst`, `sample`, or an exercise"
@@ -55,22 +55,6 @@ def parse_arguments(arguments: Sequence[str]) -> Namespace:
     return parser.parse_args(arguments)
 
 
-def _reading(parser: ArgumentParser) -> None:
-    group = parser.add_argument_group("reading", "By default these are judged from the file.")
-    add = group.add_argument
-    add("--form", choices=FORMS, help="what kind of file it is")
-    add("--text", dest="form", action="store_const", const="text", help="--form text")
-    add("--encoding", default="utf-8", help="of the text (default: utf-8)")
-    add("--separator", metavar="CHARACTER", help="between a table's cells, or the word tab")
-    add("--text-column", metavar="NAME", help="a table's column of text or trees, by name or from 1")
-    add("--label-column", metavar="NAME", help=f"its column of labels, or {NO_COLUMN}")
-    add("--labels", metavar="A,B,…", help="that column's values, from the most negative to the most positive")
-    add("--classes", type=int, metavar="N", help="labels run from 0 to N - 1")
-    add("--skip-bad", action="store_true", help="list the bad lines, and go on with the good ones")
-    add("--my-labels", action="store_true", help="lay the labels that you made in the window over the data")
-    add("--parser", metavar="FILE", help="a parser in place of the bundled one")
-
-
 def _mapping(parser: ArgumentParser) -> None:
     about = f"how the model's classes meet the data's: {POLARITY}, or a list such as 0,0,-,1,1"
     parser.add_argument("--map", metavar="MAPPING", help=about)
@@ -90,7 +74,7 @@ def _parsing(parser: ArgumentParser) -> None:
     parser.add_argument("--split", choices=SPLITS, help="only this part of a folder or zip")
     parser.add_argument("--reparse", action="store_true", help="ignore the input's brackets and parse its tokens")
     parser.add_argument("--whole-lines", action="store_true", help="one tree for each line of text, not each sentence")
-    _reading(parser)
+    add_reading_options(parser)
 
 
 def _device(parser: ArgumentParser) -> None:
@@ -121,7 +105,7 @@ def _generate(parser: ArgumentParser) -> None:
 
 def _window(parser: ArgumentParser) -> None:
     parser.add_argument("path", nargs="?", metavar="PATH", help=f"a model file, or {_DATA}")
-    _reading(parser)
+    add_reading_options(parser)
     _model(parser)
 
 
@@ -153,7 +137,7 @@ def _train(parser: ArgumentParser) -> None:
         else:
             whole = setting.type is int
             parser.add_argument(f"--{flag}", type=int if whole else float, metavar="N" if whole else "X", help=about)
-    _reading(parser)
+    add_reading_options(parser)
     _device(parser)
 
 
@@ -171,7 +155,7 @@ def _train_parser(parser: ArgumentParser) -> None:
     parser.add_argument("--epochs", type=int, default=PARSER_EPOCHS, metavar="N")
     parser.add_argument("--seed", type=int, default=0, metavar="N")
     parser.add_argument("--threads", type=int, metavar="N", help="CPU threads")
-    _reading(parser)
+    add_reading_options(parser)
     _device(parser)
 
 
@@ -181,7 +165,7 @@ def _evaluate(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     _task(parser)
     _mapping(parser)
-    _reading(parser)
+    add_reading_options(parser)
     _model(parser)
 
 
@@ -200,7 +184,7 @@ def _search(parser: ArgumentParser) -> None:
             about = None if prefix else one.metadata["about"].replace("%", "%%")
             group.add_argument(f"--{prefix}{one.name}".replace("_", "-"), metavar="X", help=about)
     _mapping(parser)
-    _reading(parser)
+    add_reading_options(parser)
     _model(parser)
 
 

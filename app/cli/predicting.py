@@ -1,21 +1,20 @@
 """The commands that take text or trees, from a file or a pipe: predict and convert."""
 
 from argparse import Namespace
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice, zip_longest
+from collections.abc import Iterator
+from contextlib import ExitStack
+from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
 from tqdm import tqdm
 
-from ...engine import InputError, Model, Prediction
+from ...engine import Model
 from ...engine.data.writing import format_trees
-from ...engine.inspection.inspection import inspect_each
 from ...engine.outputs import FileKind
+from ...engine.readers import streaming
 from ...engine.readers.importing import Imported
-from ...engine.readers.streaming import reparsed, stream
-from ...engine.readiness import prepare
-from ...engine.tasks.sentiment.formats import FILE_KINDS, FORMATS, Batch, Result
+from ...engine.tasks.sentiment.formats import FILE_KINDS, write_predictions
 from ...engine.tasks.sequences.model import SequenceModel
 from ..memory import return_large_arrays
 from . import sequences
@@ -26,37 +25,13 @@ _FORMAT_BY_SUFFIX = {".csv": "rows", ".jsonl": "jsonl"}
 
 def read_batches(options: Namespace) -> Iterator[Imported]:
     return_large_arrays()
-    parser, how = chosen_parser(options), read_options(options)
+    parser = chosen_parser(options)
     with progress_bar("Reading") as progress:
-        batches = stream(options.data, how, options.split, parser, options.whole_lines, progress)
+        batches = streaming.read_batches(
+            options.data, read_options(options), options.split, parser, options.whole_lines, options.reparse, progress
+        )
         first = list(islice(batches, 1))
-    for batch in chain(first, batches):
-        batch.tell()
-        yield batch._replace(trees=reparsed(batch.trees, parser)) if options.reparse else batch
-
-
-def _predicted(options: Namespace, model: Model, batch: Imported) -> Batch:
-    prepare(options.device)
-    trees = batch.trees
-    found: Iterable[Prediction]
-    if options.states:
-        if trees.labels.max(initial=-1) >= 0:
-            model.check_scale(trees)
-        found = inspect_each(model, trees, device=options.device)
-    else:
-        found = model.predict(trees, device=options.device, threads=options.threads)
-    sources = zip_longest(found, batch.records)
-    results = (Result(one, model.unknown_words(one.tree), row, batch.columns) for one, row in sources)
-    return Batch(trees, found, results)
-
-
-def _shown(batches: Iterable[Batch], out: TextIO) -> Iterator[Batch]:
-    # A bar would tangle with results on the same terminal, and short jobs need none.
-    with tqdm(unit=" sentences", delay=2, leave=False, disable=out.isatty() or None) as bar:
-        for batch in batches:
-            yield batch
-            out.flush()
-            bar.update(len(batch.trees))
+    yield from chain(first, batches)
 
 
 def _format_wanted(options: Namespace) -> str:
@@ -79,11 +54,31 @@ def predict(options: Namespace) -> None:
 def _predict_sentiment(options: Namespace, model: Model, out: TextIO) -> None:
     if options.beam is not None:
         raise model.wrong_task("seq2seq")
-    if options.states and options.format != "jsonl":
-        raise InputError("--states needs --format jsonl")
-    batches = (_predicted(options, model, batch) for batch in read_batches(options))
-    first = list(islice(batches, 1))  # so that bad input is refused before even a header is written
-    FORMATS[options.format](_shown(chain(first, batches), out), model.classes, out)
+    return_large_arrays()
+    # A bar would tangle with results on the same terminal, and short jobs need none.
+    counter = tqdm(unit=" sentences", delay=2, leave=False, disable=out.isatty() or None)
+    with counter, ExitStack() as reading:
+
+        def written(sentences: int) -> None:
+            reading.close()
+            counter.update(sentences)
+
+        write_predictions(
+            model,
+            options.data,
+            out,
+            format=options.format,
+            reading=read_options(options),
+            parser=chosen_parser(options),
+            split=options.split,
+            whole_lines=options.whole_lines,
+            reparse=options.reparse,
+            states=options.states,
+            device=options.device,
+            threads=options.threads,
+            progress=reading.enter_context(progress_bar("Reading")),
+            written=written,
+        )
 
 
 def convert(options: Namespace) -> None:

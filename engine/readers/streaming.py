@@ -72,6 +72,21 @@ def stream(
     yield from _batches(survey_parts([Part(source, text)], source, options, progress), split, parser, progress)
 
 
+def read_batches(
+    data: PathLike,
+    options: ReadOptions,
+    split: str | None,
+    parser: Parser | None,
+    whole_lines: bool,
+    reparse: bool,
+    progress: Progress,
+) -> Iterator[Imported]:
+    """As `stream` does, while logging what was understood and skipped."""
+    for batch in stream(data, options, split, parser, whole_lines, progress):
+        batch.tell()
+        yield batch._replace(trees=reparsed(batch.trees, parser)) if reparse else batch
+
+
 def reparsed(trees: Treebank, parser: Parser | None) -> Treebank:
     """Each sentence keeps its own gold label. Its phrases are new, and have none."""
     old = list(trees)

@@ -4,7 +4,7 @@ import csv
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple, TextIO
 
 import numpy as np
@@ -13,10 +13,19 @@ from ...data.predictions import Prediction, Predictions
 from ...data.scales import class_names, class_signs
 from ...data.trees import UNLABELLED, Treebank
 from ...data.writing import format_trees
-from ...inspection.inspection import Inspection
+from ...errors import InputError
+from ...inspection.inspection import Inspection, inspect_each
 from ...outputs import FileKind
+from ...progress import Progress
+from ...readers.importing import Imported
+from ...readers.options import ReadOptions
 from ...readers.records import Record
+from ...readers.streaming import read_batches
+from ...readiness import prepare
 from ...sheets import as_text_cell, csv_row
+from ...storage import PathLike
+from ...text.parser import Parser
+from .model import Model
 
 _DEEPEST_INDENT = 40
 
@@ -121,3 +130,50 @@ FILE_KINDS = {
     "csv": FileKind.TABLE,
     "rows": FileKind.TABLE,
 }
+
+
+def write_predictions(
+    model: Model,
+    data: PathLike,
+    out: TextIO,
+    *,
+    format: str,
+    reading: ReadOptions,
+    parser: Parser | None,
+    split: str | None,
+    whole_lines: bool,
+    reparse: bool,
+    states: bool,
+    device: str,
+    threads: int | None,
+    progress: Progress,
+    written: Callable[[int], None],
+) -> None:
+    """`progress` hears the reading, and `written` the number of sentences in each batch once it is in `out`."""
+    if states and format != "jsonl":
+        raise InputError("--states needs --format jsonl")
+
+    def batches() -> Iterator[Batch]:
+        for imported in read_batches(data, reading, split, parser, whole_lines, reparse, progress):
+            yield _predicted(model, imported, states, device, threads)
+            out.flush()
+            written(len(imported.trees))
+
+    remaining = batches()
+    first = list(islice(remaining, 1))  # so that bad input is refused before even a header is written
+    FORMATS[format](chain(first, remaining), model.classes, out)
+
+
+def _predicted(model: Model, batch: Imported, states: bool, device: str, threads: int | None) -> Batch:
+    prepare(device)
+    trees = batch.trees
+    found: Iterable[Prediction]
+    if states:
+        if trees.labels.max(initial=-1) >= 0:
+            model.check_scale(trees)
+        found = inspect_each(model, trees, device=device)
+    else:
+        found = model.predict(trees, device=device, threads=threads)
+    sources = zip_longest(found, batch.records)
+    results = (Result(one, model.unknown_words(one.tree), row, batch.columns) for one, row in sources)
+    return Batch(trees, found, results)
