@@ -21,7 +21,7 @@ def visit(application, screenshot):
     window = next(widget for widget in application.topLevelWidgets() if isinstance(widget, MainWindow))
     while not window.session.focus.main.inspection:
         yield
-    window.menus.by_title["Train"].trigger()
+    window.menus.by_id["train"].trigger()
     while window.session.training.busy or not window.status_bar.run.text().startswith("Finished"):
         yield
     yield  # for the last repaint
@@ -30,7 +30,7 @@ def visit(application, screenshot):
     print(f"The window trained a model on Qt's {application.platformName()} platform; see {screenshot}")
     # Quitting asks about the unsaved model, and does not return until that is answered.
     QTimer.singleShot(500, lambda: application.activeModalWidget().button(QMessageBox.StandardButton.Discard).click())
-    window.menus.by_title["Quit"].trigger()
+    window.menus.by_id["quit"].trigger()
 
 
 if __name__ == "__main__":

@@ -85,16 +85,16 @@ def choose_model(window, name):
 
 
 def only_panel(window, name):
-    for other in ("Evaluation", "Search", "Map", "Alternatives", "Gradient flow", "Training"):
+    for other in ("evaluation", "search", "map", "alternatives", "gradient-flow", "training"):
         window.docks[other].setVisible(other == name)
-    window.show_panel(name)
+    window.panels[name].show()
 
 
-def menu(title, path=None):
+def menu(id, path=None):
     def trigger(window, inputs):
         window.files._ask_where = lambda *_: inputs.folder / path
         window.menus.refresh()
-        window.menus.by_title[title].trigger()
+        window.menus.by_id[id].trigger()
 
     return trigger
 
@@ -122,7 +122,7 @@ def back_to_one_model(window, inputs):
     window.session.open_models.compare_with(None)
     window.session.focus.colour_by("prediction")
     choose_model(window, "rntn")
-    only_panel(window, "Inspector")
+    only_panel(window, "inspector")
     window.session.open(str(inputs.folder / "reviews.csv"))
 
 
@@ -134,8 +134,8 @@ FEATURES = [
         "convert {data} --split dev",
         lambda w, x: w.session.open(x.data),
     ),
-    Feature("Filter the list", None, None, lambda w, _: w.sentence_list.search.setText("not")),
-    Feature("Clear the filter", None, None, lambda w, _: w.sentence_list.search.setText("")),
+    Feature("Filter the list", None, None, lambda w, _: w.panels["sentences"].widget.search.setText("not")),
+    Feature("Clear the filter", None, None, lambda w, _: w.panels["sentences"].widget.search.setText("")),
     Feature(
         "Predict the test split", lambda x: x.model.predict(x.test), "predict {data} --split test --format jsonl", None
     ),
@@ -143,7 +143,7 @@ FEATURES = [
         "Evaluate",
         lambda x: engine.Report(x.model.predict(x.test)).sheets(),
         "eval {data}",
-        lambda w, _: only_panel(w, "Evaluation"),
+        lambda w, _: only_panel(w, "evaluation"),
     ),
     Feature(
         "Search",
@@ -151,11 +151,11 @@ FEATURES = [
         "search {data} --split test --ready-made missed-negation",
         lambda w, _: w.session.analysis.find(NEGATION, announce=True),
     ),
-    Feature("List every phrase", None, None, lambda w, _: w.search_panel._clear()),
+    Feature("List every phrase", None, None, lambda w, _: w.panels["search"].widget._clear()),
     Feature(
-        "Map the phrases", lambda x: engine.PhraseMap(x.trees).project(x.model), None, lambda w, _: only_panel(w, "Map")
+        "Map the phrases", lambda x: engine.PhraseMap(x.trees).project(x.model), None, lambda w, _: only_panel(w, "map")
     ),
-    Feature("Queue by certainty", None, None, menu("Label")),
+    Feature("Queue by certainty", None, None, menu("label")),
     Feature("Label a node", None, None, lambda w, _: w.session.labelling.label(3)),
     Feature(
         "Undo",
@@ -172,7 +172,7 @@ FEATURES = [
         "Export the trees",
         lambda x: engine.write_treebank(x.trees, x.folder / "out.txt"),
         "convert {data}",
-        menu("Export all trees…", "out.txt"),
+        menu("export-all-trees", "out.txt"),
     ),
     Feature(
         "Train an epoch",
@@ -180,8 +180,8 @@ FEATURES = [
         "train {data} --epochs 1 --out {folder}/m.safetensors",
         train_in_window(epochs=1),
     ),
-    Feature("Export the plots", None, None, menu("Export plots…", "plots.png")),
-    Feature("Training settings", None, None, menu("Settings…")),
+    Feature("Export the plots", None, None, menu("export-plots", "plots.png")),
+    Feature("Training settings", None, None, menu("settings")),
     Feature(
         "Switch to the Tree-LSTM",
         lambda _: engine.load_model("treelstm"),
@@ -192,7 +192,7 @@ FEATURES = [
         "Save it",
         lambda x: engine.save_model(engine.load_model("treelstm"), x.folder / "t"),
         None,
-        menu("Save model…", "treelstm.safetensors"),
+        menu("save-model", "treelstm.safetensors"),
     ),
     Feature(
         "Type a sentence",
@@ -204,14 +204,14 @@ FEATURES = [
         "Negate it",
         lambda x: engine.inspect(x.model, engine.edits.negate(x.tree, x.tree.root), before=x.tree),
         None,
-        menu("Negate"),
+        menu("negate"),
     ),
-    Feature("Pin it", None, None, menu("Pin")),
+    Feature("Pin it", None, None, menu("pin")),
     Feature(
         "Draw a figure",
         lambda x: x.model.predict(x.tree)[0]._repr_svg_(),
         "render {folder}/sentence.txt --out {folder}/a.png",
-        menu("Export tree…", "a.png"),
+        menu("export-tree", "a.png"),
     ),
     Feature(
         "Leave one out",
@@ -229,13 +229,13 @@ FEATURES = [
         "Alternatives",
         lambda x: (engine.PhraseIndex(x.model, x.trees).nearest(x.tree), engine.strongest_swaps(x.model, x.tree)),
         None,
-        lambda w, _: only_panel(w, "Alternatives"),
+        lambda w, _: only_panel(w, "alternatives"),
     ),
     Feature(
         "Compare two models",
         None,
         None,
-        lambda w, x: (only_panel(w, "Inspector"), w.session.focus.colour_by("prediction"), compare(w, x)),
+        lambda w, x: (only_panel(w, "inspector"), w.session.focus.colour_by("prediction"), compare(w, x)),
     ),
     Feature(
         "Draw a chain",
@@ -254,7 +254,7 @@ FEATURES = [
         "Fine-tune on a quarter",
         lambda x: engine.train(x.folder / "reviews.txt", start=x.model),
         "train {folder}/reviews.txt --from rntn --out {folder}/m.safetensors",
-        menu("Fine-tune"),
+        menu("fine-tune"),
     ),
     Feature(
         "Count n-grams",
@@ -272,7 +272,7 @@ FEATURES = [
         "Sample 200 characters",
         lambda x: x.saved("lm").sample(),
         "generate --model {folder}/lm.safetensors",
-        lambda w, _: w.output_panel.sample.click(),
+        lambda w, _: w.panels["output"].widget.sample.click(),
     ),
     Feature(
         "Tagger, an epoch",
@@ -290,7 +290,7 @@ FEATURES = [
         "Beam search",
         lambda x: x.saved("sums").translate((x.folder / "sources.txt").read_text().split(), 5),
         "predict {folder}/sources.txt --model {folder}/sums.safetensors --beam 5",
-        lambda w, x: (w.session.open(str(x.folder / "sums.safetensors")), w.show_panel("Output")),
+        lambda w, x: (w.session.open(str(x.folder / "sums.safetensors")), w.panels["output"].show()),
     ),
 ]
 

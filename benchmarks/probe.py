@@ -10,13 +10,12 @@ class Probe:
     """Opens the window as `sentree PATH` does, and notes its paints and how late a steady timer fires."""
 
     def __init__(self, path):
-        from sentree.app.cli.arguments import parse_arguments
         from sentree.app.display import start_qt
 
         self.application = start_qt(on_screen=True)
         from PySide6.QtCore import Qt, QTimer
 
-        from sentree.app.window.launch import open_window
+        from sentree.app.window.launch import LaunchOptions, open_window
         from sentree.app.window.tree_view import TreeView
 
         self.paints, self.painted, self.ticks, paint = [], None, [], TreeView.paintEvent
@@ -29,7 +28,7 @@ class Probe:
                 self.painted = found
 
         TreeView.paintEvent = noted_paint
-        self.window = open_window(parse_arguments([path]))
+        self.window = open_window(LaunchOptions(path))
         self.window.showNormal()
         self.window.resize(1366, 768)
         self.session = self.window.session

@@ -39,9 +39,9 @@ def plot_flows(path, models):
     from sentree.app.display import start_qt
 
     start_qt(on_screen=False)
+    from sentree.app.panels.plots.overlay import DevPlot, FlowPlot
+    from sentree.app.panels.plots.plot import painted_plots
     from sentree.app.state.overlay import Series
-    from sentree.app.window.plots.overlay import DevPlot, FlowPlot
-    from sentree.app.window.plots.plot import painted_plots
     from sentree.engine.pictures.palette import LIGHT
 
     test, series = read_examples("recall", "seq2seq").split("test"), []

@@ -31,20 +31,20 @@ FILES = {
 TYPED = ["not ", "good", ". ", "(", "(3 (1 a) (2 b))", "😍", '"', " ", "<b>", "(9 (8 a) (7 (6 b) (5 c)))", "12+7"]
 # The first would reach the network, and the next two would end the run or take most of it.
 NEVER = (
-    "Get the Stanford treebank",
-    "Quit",
-    "Add a spelling model",
-    "Open…",
-    "Open folder…",
-    "Open model…",
-    "Open variants…",
+    "get-the-stanford-treebank",
+    "quit",
+    "add-a-spelling-model",
+    "open",
+    "open-folder",
+    "open-model",
+    "open-variants",
 )
 
 
 class Monkey:
     def __init__(self, window, rng, scratch, sources):
         self.window, self.session, self.rng, self.scratch, self.sources = window, window.session, rng, scratch, sources
-        self.titles = [title for title in window.menus.by_title if title not in NEVER]
+        self.action_ids = [id for id in window.menus.by_id if id not in NEVER]
         window.files._ask_where = lambda _title, name, kinds: scratch / f"{name}{rng.choice(list(kinds.values()))}"
 
     def act(self):
@@ -58,9 +58,9 @@ class Monkey:
         return [one for one in self.window.findChildren(kind) if one.isVisible() and one.isEnabled()]
 
     def menu(self):
-        self.last = self.rng.choice(self.titles)
+        self.last = self.rng.choice(self.action_ids)
         self.window.menus.refresh()
-        if not (action := self.window.menus.by_title[self.last]).menu():
+        if not (action := self.window.menus.by_id[self.last]).menu():
             action.trigger()
 
     def click(self):
@@ -82,10 +82,12 @@ class Monkey:
         from PySide6.QtWidgets import QLineEdit
 
         box = self.rng.choice([self.window.sentence_bar.box, self.rng.choice(self.visible(QLineEdit))])
-        if box is self.window.sentence_list.search or self.rng.random() < 0.3:
+        if box is self.window.panels["sentences"].widget.search or self.rng.random() < 0.3:
             box.selectAll()
         box.insert(
-            self.rng.choice(TYPED) if box is not self.window.sentence_list.search else self.rng.choice(["", "not"])
+            self.rng.choice(TYPED)
+            if box is not self.window.panels["sentences"].widget.search
+            else self.rng.choice(["", "not"])
         )
         if self.rng.random() < 0.4:
             QTest.keyClick(box, self.rng.choice([Qt.Key.Key_Return, Qt.Key.Key_Escape, Qt.Key.Key_Backspace]))
@@ -122,7 +124,7 @@ class Monkey:
                 table.clicked.emit(index)
 
     def rewind(self):
-        slider = self.window.training_panel.timeline
+        slider = self.window.panels["training"].widget.timeline
         slider.setValue(self.rng.randint(0, slider.maximum()))
 
     def open_data(self):
@@ -133,7 +135,7 @@ class Monkey:
         for entry in session.open_models.entries[3 : max(3, len(session.open_models.entries) - MOST_MODELS + 3)]:
             session.open_models.choose(entry)
             self.window.menus.refresh()
-            self.window.menus.by_title["Close model"].trigger()
+            self.window.menus.by_id["close-model"].trigger()
         if not session.training.busy:
             examples = session.sentences.corpus.examples
             task = examples.task if examples else rng.choice(["sentiment"] * 4 + ["lm", "tag"])
@@ -156,7 +158,7 @@ def stress(args, scratch):
     probe, faults = Probe("sample"), set()
     from PySide6.QtWidgets import QDialog
 
-    from sentree.app.window import dialogs
+    from sentree.app.widgets import dialogs
     from sentree.engine import InputError
 
     def report(error):

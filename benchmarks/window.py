@@ -34,7 +34,7 @@ def training(probe, _launched):
         session.show_sentence(index)
         probe.wait(0.2)
         began = time.time()
-        probe.window.menus.by_title["Train"].trigger()
+        probe.window.menus.by_id["train"].trigger()
         probe.until(lambda: not session.training.busy)
         watched = time.time() - began
         updates = sum(at >= began for at, _ in probe.paints) / watched

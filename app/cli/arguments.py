@@ -16,7 +16,7 @@ from ...engine.readiness import DEVICES
 from ...engine.tasks.model_files import DEFAULT_MODEL
 from ...engine.tasks.sentiment.formats import FORMATS
 from ...engine.training.parser import EPOCHS as PARSER_EPOCHS
-from ..drawing.colouring import COLOURINGS
+from ..state.colourings import COLOURINGS
 from . import analysing, commands, doctor, predicting, sequences, training
 
 _DATA = (

@@ -28,9 +28,9 @@ from ...engine.tasks.sentiment.model import for_sentiment
 from ...engine.tasks.sequences.model import SequenceModel
 from ...engine.text.sentences import is_one_tree, parse_as_one
 from ..display import start_qt
-from ..drawing.colouring import EXPLAINERS
-from ..drawing.scene import Scene
-from .console import check_out, chosen_parser, progress_bar, say
+from ..state.colourings import EXPLAINERS
+from ..state.scene import Scene
+from .console import check_out, chosen_parser, progress_bar, read_options, say
 from .predicting import read_batches
 
 _FIGURES = {".svg": FileKind.SVG, ".pdf": FileKind.PDF, ".png": FileKind.PNG, ".graphml": FileKind.GRAPHML}
@@ -40,9 +40,11 @@ def open_window(options: Namespace) -> None:
     if options.path and options.path not in EXERCISES and not locate(options.path).exists():
         raise InputError(f"{options.path}: there is no such file, folder or command; see `sentree --help`")
     application = start_qt(on_screen=True)
-    from ..window.launch import launch
+    from ..window.launch import LaunchOptions, launch
 
-    launch(application, options)
+    launch(
+        application, LaunchOptions(options.path, options.model, read_options(options), options.device, options.threads)
+    )
 
 
 def download(options: Namespace) -> None:

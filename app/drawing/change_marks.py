@@ -23,23 +23,29 @@ def draw_moves(
     theme: Theme,
 ) -> None:
     """Beside each of `moves`: its old class if that differed, and its shift."""
-    classes, font = change.before.probabilities.shape[1], sized_font(min(max(radius * 0.8, 9), 12), bold=True)
-    metrics, flip = QFontMetricsF(font), change.flip
+    classes = change.before.probabilities.shape[1]
+    font = sized_font(min(max(radius * 0.8, 9), 12), bold=True)
+    metrics = QFontMetricsF(font)
+    flip = change.flip
     for node, move in list(moves.items())[-_MOST_LABELLED:]:
-        text = signed(move.shift) + " flips" * (node == flip)
-        height, was = metrics.height() + 2, move.before != move.after
-        size = (metrics.horizontalAdvance(text) + 8 + was * height, height)
+        text = f"{signed(move.shift)} flips" if node == flip else signed(move.shift)
+        height = metrics.height() + 2
+        class_changed = move.before != move.after
+        mark_width = height if class_changed else 0
+        size = (metrics.horizontalAdvance(text) + 8 + mark_width, height)
         box = QRectF(centre(node).x() + 0.5 * radius, centre(node).y() - 0.8 * radius - height, *size)
         box.moveRight(min(box.right(), view.right() - 1))
         box.moveTop(max(box.top(), view.top() + 1))
         painter.setPen(QPen(QColor(theme.accent), 1))
         painter.setBrush(QColor(theme.accent if node == flip else theme.paper))
         painter.drawRoundedRect(box, height / 2, height / 2)
-        if was:
-            colour, sign = class_colour(theme, move.before, classes), class_signs(classes)[move.before]
+        if class_changed:
+            colour = class_colour(theme, move.before, classes)
+            sign = class_signs(classes)[move.before]
             draw_node(
                 painter, QPointF(box.left() + height / 2, box.center().y()), height / 2 - 1.5, colour, sign, theme
             )
         painter.setFont(font)
         painter.setPen(QColor(theme.paper if node == flip else theme.ink))
-        painter.drawText(box.adjusted(was * (height - 2), 0, 0, 0), Qt.AlignmentFlag.AlignCenter, text)
+        indent = height - 2 if class_changed else 0
+        painter.drawText(box.adjusted(indent, 0, 0, 0), Qt.AlignmentFlag.AlignCenter, text)

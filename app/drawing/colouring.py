@@ -7,26 +7,14 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ...engine import integrated_gradients, leave_one_out
 from ...engine.data.scales import class_names, class_signs
 from ...engine.data.trees import UNLABELLED
 from ...engine.inspection.states import SATURATED, Amounts, NodeStates
 from ...engine.pictures.palette import Colours, Theme, blend
 from ...engine.tasks.sentiment.chains import Chain
-from .scene import Scene
+from ..state.colourings import COLOURINGS, EXPLAINERS
+from ..state.scene import Scene
 
-COLOURINGS = {
-    "prediction": "Prediction",
-    "gold": "Gold label",
-    "error": "Error",
-    "activation": "Activation norm",
-    "saturation": "Saturation",
-    "gradient": "Gradient norm",
-    "leave-one-out": "Contribution: leave one out",
-    "integrated-gradients": "Contribution: integrated gradients",
-    "labels": "Labels and suggestions",
-}
-EXPLAINERS = {"leave-one-out": leave_one_out, "integrated-gradients": integrated_gradients}
 NO_COLOUR = 0  # drawn hollow: there is no label, or no result yet
 _DECADES = 4
 _MOST_SWATCHES = 7
@@ -55,11 +43,15 @@ class Colouring:
 
 def colour_tree(scene: Scene, theme: Theme) -> Colouring:
     """Until there is an inspection, gold labels are all there is."""
-    mode, shape, gold_classes, inspection = scene.mode, scene.shape, scene.gold_classes, scene.inspection
+    mode = scene.mode
+    shape = scene.shape
+    gold_classes = scene.gold_classes
+    inspection = scene.inspection
     gold = np.array(shape.labels)
     if inspection is None:
         return by_class("Gold label", gold, gold_classes, theme)
-    states, classes = inspection.chain or inspection, inspection.probabilities.shape[1]
+    states = inspection.chain or inspection
+    classes = inspection.probabilities.shape[1]
     colouring = by_class("Prediction", states.labels, classes, theme)
     if mode == "gold":
         colouring = by_class("Gold label", gold, gold_classes, theme)
@@ -87,12 +79,15 @@ def with_flow(colouring: Colouring, edge_gradients: Amounts) -> Colouring:
 
 
 def by_class(title: str, labels: ArrayLike, classes: int, theme: Theme) -> Colouring:
-    colours, signs, names = theme.class_colours(classes), class_signs(classes), class_names(classes)
+    colours = theme.class_colours(classes)
+    signs = class_signs(classes)
+    names = class_names(classes)
     key = Key(title, tuple(zip(colours.tolist(), signs, names, strict=True)))
     if classes > _MOST_SWATCHES:
         key = Key(title, (), theme.diverging, (names[0], names[-1]))
     # The label -1 picks the last entry of each.
-    chosen, signs = np.asarray(labels), (*signs, "")
+    chosen = np.asarray(labels)
+    signs = (*signs, "")
     fills = np.append(colours, np.uint32(NO_COLOUR))[chosen]
     return Colouring(fills, [signs[label] for label in chosen.tolist()], (key,))
 
@@ -130,14 +125,19 @@ def _by_contribution(scene: Scene, predicted: Colouring, theme: Theme) -> Colour
 def by_amount(mode: str, predicted: Colouring, states: NodeStates, theme: Theme) -> Colouring:
     """Scales end on round numbers, so that they hold still while the weights move."""
     if mode == "saturation":
-        title, amounts, ends = f"Units beyond ±{SATURATED}", states.saturation, ("0%", "100%")
+        title = f"Units beyond ±{SATURATED}"
+        amounts = states.saturation
+        ends = ("0%", "100%")
     elif mode == "activation":
         top = 2.0 ** _exponent_above(math.log2, float(states.activation_norms.max()))
-        title, amounts, ends = "Activation norm", states.activation_norms / top, ("0", f"{top:g}")
+        title = "Activation norm"
+        amounts = states.activation_norms / top
+        ends = ("0", f"{top:g}")
     else:
         top = _exponent_above(math.log10, float(states.gradient_norms.max()))
         amounts = 1 - (top - np.log10(np.maximum(states.gradient_norms, 1e-300))) / _DECADES
-        title, ends = "Gradient norm, log scale", (f"{10.0 ** (top - _DECADES):g}", f"{10.0**top:g}")
+        title = "Gradient norm, log scale"
+        ends = (f"{10.0 ** (top - _DECADES):g}", f"{10.0**top:g}")
     return Colouring(blend(theme.sequential, amounts), predicted.signs, (Key(title, (), theme.sequential, ends),))
 
 

@@ -13,9 +13,9 @@ from ...engine import InputError
 from ...engine.errors import quoted
 from ...engine.pictures.palette import Theme
 from ...engine.storage import write_atomically
+from ..state.scene import Scene
 from .glyphs import undrawable_texts
-from .marks import draw_legend
-from .scene import Scene
+from .legend import draw_legend
 from .tree_picture import TreePicture, colour_nodes, outline_of
 
 FORMATS = ("svg", "pdf", "png")
@@ -34,7 +34,8 @@ def figure_format(path: Path) -> str:
 
 def painted_figure(path: Path, size: QSize, theme: Theme, paint: Callable[[QPainter], None]) -> Callable[[], None]:
     """Paints it now, and returns what saves it, which is the slow part and needs no particular thread."""
-    kind, buffer = figure_format(path), QBuffer()
+    kind = figure_format(path)
+    buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     surface = _surface(kind, size, buffer)
     with QPainter(surface) as painter:
@@ -77,9 +78,11 @@ def _surface(kind: str, size: QSize, buffer: QBuffer) -> QPaintDevice:
 
 def export_tree(path: Path, scene: Scene, theme: Theme) -> None:
     """At the tree's natural size, with its words upright, whatever the window's size."""
-    outline, colouring = outline_of(scene.shape, scene.folded), colour_nodes(scene, theme)
+    outline = outline_of(scene.shape, scene.folded)
+    colouring = colour_nodes(scene, theme)
     width, height = (min(math.ceil(length), _LARGEST) for length in outline.natural_size)
-    width, height = max(width, _NARROWEST), height + _HEADROOM
+    width = max(width, _NARROWEST)
+    height = height + _HEADROOM
 
     def paint(painter: QPainter) -> None:
         TreePicture(outline, width, height).paint(painter, QRectF(0, 0, width, height), scene, colouring, theme)

@@ -10,10 +10,10 @@ from ...engine.pictures.geometry import FONT_PIXELS, LONGEST_SLANTED_WORD, SLANT
 from ...engine.pictures.palette import Theme, blend
 from ...engine.tasks.sentiment.chains import Chain
 from ...engine.tasks.sequences.inspection import SequenceChain
+from ..state.scene import Scene
 from .change_marks import draw_moves
 from .colouring import Colouring, colour_tree
 from .marks import draw_node, sized_font
-from .scene import Scene
 from .sequence_colouring import colour_sequence
 
 _SMALLEST_FONT = 6
@@ -36,7 +36,8 @@ def outline_of(shape: Shape, folded: Set[int] = frozenset()) -> Outline:
 
 class TreePicture:
     def __init__(self, outline: Outline, width: float, height: float) -> None:
-        self.shape, self._folded = outline.shape, outline.folded
+        self.shape = outline.shape
+        self._folded = outline.folded
         self.geometry: Geometry = outline.fit(width, height)
         self._edges: dict[int, QPainterPath] = {}
 
@@ -53,14 +54,16 @@ class TreePicture:
         widths = (thinnest + flow**2 * self.geometry.radius * 0.36).tolist()
         shades = blend((theme.rule, theme.faint_ink), flow).tolist()
         for node in scene.change.path if scene.change else ():
-            shades[node], widths[node] = theme.accent, max(widths[node], self.geometry.radius * 0.2)
+            shades[node] = theme.accent
+            widths[node] = max(widths[node], self.geometry.radius * 0.2)
         if isinstance(self.shape, Chain):
             self._paint_rows(painter, self.shape, theme)
         for node in edges:
             painter.strokePath(self._edge(node), QPen(QColor(shades[node]), widths[node], c=Qt.PenCapStyle.FlatCap))
             if isinstance(self.shape, Chain):
                 painter.fillPath(self._arrowhead(node), QColor(shades[node]))
-        fills, radius = colouring.fills.tolist(), max(self.geometry.radius, 1.0)
+        fills = colouring.fills.tolist()
+        radius = max(self.geometry.radius, 1.0)
         for node in nodes:
             draw_node(
                 painter,
@@ -88,11 +91,18 @@ class TreePicture:
 
     def _in_view(self, view: QRectF) -> tuple[list[int], list[int]]:
         """The nodes to draw, and those whose edge to their parent is to be drawn."""
-        geometry, reach = self.geometry, self.geometry.radius + 4
+        geometry = self.geometry
+        reach = self.geometry.radius + 4
         shown = geometry.shown
         parents = np.array(self.shape.parents)[shown]
-        x, y, above_x, above_y = geometry.x[shown], geometry.y[shown], geometry.x[parents], geometry.y[parents]
-        left, top, right, bottom = view.left() - reach, view.top() - reach, view.right() + reach, view.bottom() + reach
+        x = geometry.x[shown]
+        y = geometry.y[shown]
+        above_x = geometry.x[parents]
+        above_y = geometry.y[parents]
+        left = view.left() - reach
+        top = view.top() - reach
+        right = view.right() + reach
+        bottom = view.bottom() + reach
         nodes = shown[(x >= left) & (x <= right) & (y >= top) & (y <= bottom)]
         crossing = (np.maximum(x, above_x) >= left) & (np.minimum(x, above_x) <= right)
         edges = shown[crossing & (y >= top) & (above_y <= bottom) & (parents >= 0)]
@@ -112,7 +122,8 @@ class TreePicture:
         return self._edges[node]
 
     def _arrowhead(self, node: int) -> QPainterPath:
-        after, radius = self.centre(self.shape.parents[node]), self.geometry.radius
+        after = self.centre(self.shape.parents[node])
+        radius = self.geometry.radius
         back = np.copysign(radius, self.geometry.x[node] - after.x())
         head = QPainterPath(after + QPointF(0.9 * back, 0))
         head.lineTo(after + QPointF(1.6 * back, 0.42 * radius))
@@ -146,19 +157,20 @@ class TreePicture:
             painter.drawText(box, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, title)
 
     def _paint_captions(self, painter: QPainter, colouring: Colouring, in_view: Set[int], theme: Theme) -> None:
-        geometry, upright = self.geometry, painter.transform()
-        font, small = (
-            sized_font(geometry.font_pixels, bold=not geometry.slanted),
-            sized_font(0.8 * geometry.font_pixels),
-        )
-        metrics, small_metrics = QFontMetricsF(font), QFontMetricsF(small)
+        geometry = self.geometry
+        upright = painter.transform()
+        font = sized_font(geometry.font_pixels, bold=not geometry.slanted)
+        small = sized_font(0.8 * geometry.font_pixels)
+        metrics = QFontMetricsF(font)
+        small_metrics = QFontMetricsF(small)
         for node in in_view & colouring.captions.keys():
             text, remark = colouring.captions[node]
             text = metrics.elidedText(
                 text, Qt.TextElideMode.ElideRight, 0.8 * LONGEST_SLANTED_WORD * geometry.font_pixels
             )
             painter.translate(self.centre(node) - QPointF(0, geometry.radius + 6))
-            width, remark_width = metrics.horizontalAdvance(text), small_metrics.horizontalAdvance(remark)
+            width = metrics.horizontalAdvance(text)
+            remark_width = small_metrics.horizontalAdvance(remark)
             places = QPointF(-width / 2, 0), QPointF(-remark_width / 2, -metrics.height())
             if geometry.slanted:
                 painter.rotate(-SLANT_DEGREES)
@@ -172,12 +184,15 @@ class TreePicture:
             painter.setTransform(upright)
 
     def _paint_words(self, painter: QPainter, view: QRectF, unknown: Set[int], theme: Theme, selected: int) -> None:
-        geometry, font = self.geometry, sized_font(self.geometry.font_pixels)
-        metrics, upright = QFontMetricsF(font), painter.transform()
+        geometry = self.geometry
+        font = sized_font(self.geometry.font_pixels)
+        metrics = QFontMetricsF(font)
+        upright = painter.transform()
         marked = 0 <= selected < self.shape.root and not isinstance(self.shape, SequenceChain)
         chosen = range(*self.shape.spans[selected]) if marked else range(0)
         for node, word in geometry.words.items():
-            x, text = geometry.x[node], _label(word)
+            x = geometry.x[node]
+            text = _label(word)
             if not view.left() - 300 < x < view.right() + 300:
                 continue
             painter.setPen(QColor(theme.accent if self.shape.spans[node][1] - 1 in chosen else theme.ink))

@@ -1,4 +1,4 @@
-"""The chosen model's reading of a whole split: its evaluation and the search, worked out while a panel shows them."""
+"""The chosen model on a whole split: its evaluation and the search, worked out while a panel shows them."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from psygnal import Signal
 
 from ...engine import Model, Predictions, Query, Report, Search, Treebank
 from ...engine.data.mapping import POLARITY, scale_map
@@ -20,9 +21,9 @@ from ...engine.tasks.sentiment.model import for_sentiment
 from ...engine.tasks.sequences.model import SequenceModel
 from .answers import Answer
 from .corpus import Corpus
-from .events import Event
 from .jobs import Jobs
 from .open_models import Entry, OpenModels
+from .panel_state import PanelState
 from .sentences import Sentences
 from .training import Training
 
@@ -44,23 +45,23 @@ class Results(NamedTuple):
     matches: Matches
 
 
-class Analysis:
+class Analysis(PanelState):
+    searched = Signal()  # when something other than the search panel sets the query
+
     def __init__(self, jobs: Jobs, open_models: OpenModels, training: Training, sentences: Sentences) -> None:
-        self._open_models, self._training, self._sentences = open_models, training, sentences
+        super().__init__()
+        self._open_models = open_models
+        self._training = training
+        self._sentences = sentences
         self.ready = False
-        self.split, self.query = "", Query()
+        self.split = ""
+        self.query = Query()
         self.by_polarity = False  # whether the user has allowed scoring across scales
-        self.changed: Event[[]] = Event()
-        self.searched: Event[[]] = Event()  # when something other than the search panel sets the query
-        self.study, self.results = (
-            Answer[Study]("study", jobs, self.refresh),
-            Answer[Results]("search", jobs, self.refresh),
-        )
+        self.study = Answer[Study]("study", jobs, self.refresh)
+        self.results = Answer[Results]("search", jobs, self.refresh)
         self.scores = Answer[Sheet]("scores", jobs, self.refresh)  # in place of those, for a sequence model
-        self._watchers: set[str] = set()
-        self._known: dict[
-            tuple[Model, str], tuple[NDArray[np.int32], Vector]
-        ] = {}  # only the one job at a time touches this
+        # Only the one job at a time touches this.
+        self._known: dict[tuple[Model, str], tuple[NDArray[np.int32], Vector]] = {}
         sentences.opened.connect(self._start_afresh)
 
     @property
@@ -72,12 +73,9 @@ class Analysis:
     def of_sequences(self) -> bool:
         return any(isinstance(entry.model, SequenceModel) for entry in self._entries())
 
-    def want(self, panel: str, wanted: bool) -> None:
-        (self._watchers.add if wanted else self._watchers.discard)(panel)
-        self.refresh()
-
     def choose(self, split: str, by_polarity: bool) -> None:
-        self.split, self.by_polarity = split, by_polarity
+        self.split = split
+        self.by_polarity = by_polarity
         self.refresh()
 
     def find(self, query: Query, announce: bool = False) -> None:
@@ -87,7 +85,8 @@ class Analysis:
             self.searched.emit()
 
     def export_results(self, results: Results, path: Path, progress: Progress) -> None:
-        search, nodes = results.study.search, results.matches.nodes
+        search = results.study.search
+        nodes = results.matches.nodes
 
         def rows() -> Iterator[list[SheetValue]]:
             for done, row in enumerate(search.rows(nodes, results.study.places)):
@@ -97,8 +96,9 @@ class Analysis:
         write_csv(search.header, rows(), path)
 
     def refresh(self) -> None:
-        entries, corpus = self._entries(), self._sentences.corpus
-        if not (self.ready and self._watchers and entries and len(corpus.treebank)):
+        entries = self._entries()
+        corpus = self._sentences.corpus
+        if not (self.ready and self.wanted and entries and len(corpus.treebank)):
             self.study.forget()
             self.results.forget()
             self.scores.forget()
@@ -109,13 +109,16 @@ class Analysis:
         if self.of_sequences:
             self.study.forget()
             self.results.forget()
-            named, split = dict(zip((entry.name for entry in entries), shown, strict=True)), self.split
+            named = dict(zip((entry.name for entry in entries), shown, strict=True))
+            split = self.split
             self.scores.ask((entries, corpus, split), shown, lambda: _score(named, corpus, split, self.scores.progress))
             self.changed.emit()
             return
         self.scores.forget()
         models = list(map(for_sentiment, shown))
-        trees, split, mapping = corpus.treebank, self.split, POLARITY if self.by_polarity else None
+        trees = corpus.treebank
+        split = self.split
+        mapping = POLARITY if self.by_polarity else None
         subject = (entries, corpus, split, mapping)
         self.study.ask(subject, (models, trees), lambda: self._study(models, trees, split, mapping))
         query = self.query
@@ -134,7 +137,9 @@ class Analysis:
         self.choose("test" if "test" in self._sentences.corpus.treebank.splits else "", by_polarity=False)
 
     def _study(self, models: list[Model], whole: Treebank, split: str, mapping: str | None) -> Study:
-        trees, found, told = whole.split(split) if split else whole, [], []
+        trees = whole.split(split) if split else whole
+        found = []
+        told = []
         self._known = {key: known for key, known in self._known.items() if key[0] in models and known[0] is whole.left}
         for place, model in enumerate(models):
             stated = mapping if model.classes != trees.classes else None
@@ -147,7 +152,8 @@ class Analysis:
                     model.predict(trees, device="cpu", progress=progress).probabilities,
                 )
             found.append(on_one_scale(model, Predictions(trees, self._known[model, split][1]), stated))
-            told += [scale_map(stated, model.classes, trees.classes).description] if stated else []
+            if stated:
+                told.append(scale_map(stated, model.classes, trees.classes).description)
         report = Report(*(one for one in found if one.trees.classes == found[0].trees.classes))
         places = whole.splits.get(split, np.arange(len(whole)))
         return Study(report, report.sheets(), report.search, places, "; ".join(dict.fromkeys(told)))

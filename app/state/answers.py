@@ -10,7 +10,9 @@ class Answer[Result]:
     """One question at a time: a newer one waits for the last to end, and any in between are never asked."""
 
     def __init__(self, name: str, jobs: Jobs, done: Callable[[], object]) -> None:
-        self._name, self._jobs, self._done = name, jobs, done
+        self._name = name
+        self._jobs = jobs
+        self._done = done
         self.value: Result | None = None
         self.problem = ""
         self.share = 0.0  # of the work in hand that is done
@@ -25,7 +27,9 @@ class Answer[Result]:
             self._subject = subject
         if self._asked == (subject, source) or self._jobs.pending(self._name):
             return
-        self._asked, self._stale, self.share = (subject, source), False, 0.0
+        self._asked = (subject, source)
+        self._stale = False
+        self.share = 0.0
 
         def attempt() -> tuple[Result | None, str]:
             try:
@@ -50,4 +54,8 @@ class Answer[Result]:
             raise CancelledError
 
     def forget(self) -> None:
-        self.value, self.problem, self._subject, self._asked, self._stale = None, "", None, None, True
+        self.value = None
+        self.problem = ""
+        self._subject = None
+        self._asked = None
+        self._stale = True

@@ -5,17 +5,18 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
+from psygnal import Signal
+
 from ...engine import InputError, Tree, edits
 from ...engine.data.trees import NO_NODE
 from ...engine.text.parser import bundled_parser
 from ...engine.text.sentences import parse_as_one
-from .events import Event
 from .focus import Draft, Focus
 from .jobs import Jobs
 
 Place = Literal["sentence", "phrase", "before", "after"]  # what typed text stands for
 
-_MOST_STEPS = 500
+_MOST_UNDOS = 500
 
 
 @dataclass
@@ -28,8 +29,11 @@ class _Typing:
 
 
 class Editor:
+    changed = Signal()
+
     def __init__(self, jobs: Jobs, focus: Focus) -> None:
-        self._jobs, self._focus = jobs, focus
+        self._jobs = jobs
+        self._focus = focus
         self.past: list[Draft] = []
         self.future: list[Draft] = []
         self.problem = ""  # why the last edit could not be made
@@ -38,7 +42,6 @@ class Editor:
         self.verbatim = False  # for models that must see the text as it is typed, with no spaces added
         self._typing: _Typing | None = None
         self._waiting: Callable[[], None] | None = None
-        self.changed: Event[[]] = Event()
 
     @property
     def typing_in(self) -> Place | None:
@@ -49,16 +52,19 @@ class Editor:
         self.finish()
         self._drop_parse()
         if self._focus.draft and (self._focus.draft.edited or self._focus.draft.book):
-            self._step_to(draft)
+            self._change_to(draft)
         else:
             self._show(draft)
 
-    def step_between(self, before: Draft, after: Draft) -> None:
-        """A step whose undoing leads to `before`, which need not be what is on screen."""
+    def change_between(self, before: Draft, after: Draft) -> None:
+        """A change whose undoing leads to `before`, which need not be what is on screen."""
         self.finish()
         self._drop_parse()
         shown = self._focus.draft
-        self.past = [*self.past[2 - _MOST_STEPS :], *([shown] if shown and shown.edited else []), before]
+        self.past = self.past[2 - _MOST_UNDOS :]
+        if shown and shown.edited:
+            self.past.append(shown)
+        self.past.append(before)
         self.future.clear()
         self._show(after)
 
@@ -84,7 +90,8 @@ class Editor:
         self._typing = None
 
     def abandon(self) -> None:
-        typing, self._typing = self._typing, None
+        typing = self._typing
+        self._typing = None
         self._drop_parse()
         if typing and typing.drawn:
             self.past.pop()
@@ -110,7 +117,8 @@ class Editor:
     def group(self, node: int, other: int) -> None:
         """Makes one phrase of the two nodes and all that lies between them."""
         if (draft := self._focus.draft) and other != NO_NODE:
-            (start, end), (other_start, other_end) = draft.tree.spans[node], draft.tree.spans[other]
+            (start, end) = draft.tree.spans[node]
+            (other_start, other_end) = draft.tree.spans[other]
             span = min(start, other_start), max(end, other_end)
             tree = edits.rebracket(draft.tree, *span)
             self._commit(draft, tree, tree.spans.index(span))
@@ -119,7 +127,8 @@ class Editor:
         """With the smallest phrase on that side that it is not already joined to."""
         if (tree := self._focus.tree) is None:
             return
-        node, side = self._focus.selected, 0 if direction > 0 else 1
+        node = self._focus.selected
+        side = 0 if direction > 0 else 1
         border = tree.spans[node][1 - side]
         touching = [other for other, span in enumerate(tree.spans) if span[side] == border]
         if others := [other for other in touching if tree.parents[other] != tree.parents[node]]:
@@ -145,11 +154,13 @@ class Editor:
         if self.rebracketed and tree.tokens == draft.tree.tokens:
             self.rebracketed(draft, tree, selected)
         else:
-            self._step_to(replace(draft, tree=tree, selected=selected, before=draft.tree, edited=True, book=None))
+            self._change_to(replace(draft, tree=tree, selected=selected, before=draft.tree, edited=True, book=None))
 
     def _take_typed(self, typing: _Typing, typed: Tree) -> None:
-        base, place = typing.base, typing.place
-        old, node = base.tree, base.tree.root if place == "sentence" else base.selected
+        base = typing.base
+        place = typing.place
+        old = base.tree
+        node = base.tree.root if place == "sentence" else base.selected
         if place in ("before", "after"):
             tree = edits.insert(old, node, typed, after=place == "after")
         elif typed.tokens == edits.subtree(old, node).tokens and max(typed.labels) < 0:
@@ -161,7 +172,12 @@ class Editor:
             draft = Draft(tree, tree.root, edited=True)
         if place == "sentence" and tree is not old:
             draft = replace(draft, gold_classes=5)
-        (self._show if typing.drawn else self._step_to)(base if tree is old else draft)
+        if tree is old:
+            draft = base
+        if typing.drawn:
+            self._show(draft)
+        else:
+            self._change_to(draft)
         typing.drawn = True
 
     def _read(self, text: str) -> Tree:
@@ -183,9 +199,9 @@ class Editor:
             target.append(self._focus.draft)
             self._show(source.pop())
 
-    def _step_to(self, draft: Draft) -> None:
+    def _change_to(self, draft: Draft) -> None:
         if self._focus.draft:
-            self.past = [*self.past[1 - _MOST_STEPS :], self._focus.draft]
+            self.past = [*self.past[1 - _MOST_UNDOS :], self._focus.draft]
         self.future.clear()
         self._show(draft)
 

@@ -25,11 +25,13 @@ def fine_tune(session: Session) -> None:
 
 
 def _compare(session: Session, start: Entry, tuned: Entry) -> None:
-    trees, analysis = session.sentences.corpus.treebank, session.analysis
+    trees = session.sentences.corpus.treebank
+    analysis = session.analysis
     across = start.model.classes != tuned.model.classes
 
     def work(progress: Progress) -> tuple[int, int, int]:
-        labelled, mapping = trees.take(trees.labelled_trees()), POLARITY if across else None
+        labelled = trees.take(trees.labelled_trees())
+        mapping = POLARITY if across else None
         search = Search(
             *(comparable(for_sentiment(one.model), labelled, mapping, progress=progress) for one in (tuned, start))
         )
@@ -42,9 +44,11 @@ def _compare(session: Session, start: Entry, tuned: Entry) -> None:
         analysis.find(Query(among="sentences", outcome=outcome), announce=True)
 
     def done(counts: tuple[int, int, int]) -> None:
-        text = "Fine-tuned. Of the {:,} labelled sentences, {:,} got better and {:,} got worse".format(*counts)
+        total, better, worse = counts
+        text = f"Fine-tuned. Of the {total:,} labelled sentences, {better:,} got better and {worse:,} got worse"
         text += ", by polarity." if across else "."
-        session.notices.post("training", Notice(text, "Show the worse" * bool(counts[2]), partial(show, "worse")))
+        button = "Show the worse" if worse else ""
+        session.notices.post("training", Notice(text, button, partial(show, "worse")))
         show("better")
 
     if trees.classes == tuned.model.classes:  # other data may have been opened meanwhile

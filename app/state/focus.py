@@ -4,6 +4,8 @@ import weakref
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from psygnal import Signal
+
 from ...engine import LossChoice, Model, Question, TrainingRun, Tree, Treebank
 from ...engine.data.trees import NO_NODE, UNLABELLED
 from ...engine.inspection.inspection import default_loss
@@ -16,7 +18,6 @@ from ...engine.tasks.sequences.inspection import SequenceChain, SequenceInspecti
 from ...engine.tasks.sequences.model import SequenceModel
 from ...engine.training.run import Snapshot
 from .corpus import Corpus
-from .events import Event
 from .jobs import Jobs
 from .model_view import ModelView
 
@@ -41,8 +42,8 @@ class Draft:
         object.__setattr__(self, "gold_classes", max(self.gold_classes, max(self.tree.labels) + 1))
 
 
-class Reading(NamedTuple):
-    """What one lens has to draw."""
+class ShownShape(NamedTuple):
+    """What one model view has to draw."""
 
     shape: Tree | Chain
     states: NodeStates | None
@@ -53,12 +54,13 @@ class Reading(NamedTuple):
 class Focus:
     """In a chain, the selection is the last word of the selected phrase, so trees and chains stay linked."""
 
+    tree_changed = Signal()
+    changed = Signal()
+
     def __init__(self, jobs: Jobs) -> None:
-        self.tree_changed: Event[[]] = Event()
-        self.changed: Event[[]] = Event()
         self.draft: Draft | None = None
         self.rows_down = 0  # in a chain, from the top row
-        self._step: int | None = None  # in a sequence model's chain: the selected node
+        self._chain_node: int | None = None  # in a sequence model's chain: the selected node
         self._output: int | None = None  # and the output last selected, whose loss may be followed from elsewhere
         self.corpus = Corpus(Treebank.of([]))
         self.folded: frozenset[int] = frozenset()
@@ -66,7 +68,8 @@ class Focus:
         self.as_chain = False  # how recurrent models are drawn
         self.scope = "all"
         self.aim: int | None = None  # a class chosen in place of the gold label
-        self.main, self.other = ModelView("inspect", jobs, self.changed), ModelView("inspect other", jobs, self.changed)
+        self.main = ModelView("inspect", jobs, self.changed)
+        self.other = ModelView("inspect other", jobs, self.changed)
         self.active = self.main  # the one that the inspector looks through
 
     @property
@@ -82,15 +85,22 @@ class Focus:
         return self.draft.gold_classes if self.draft else 5
 
     def show(self, draft: Draft) -> None:
-        self.draft, self.rows_down, self.folded, self._step, self._output = draft, 0, frozenset(), None, None
+        self.draft = draft
+        self.rows_down = 0
+        self.folded = frozenset()
+        self._chain_node = None
+        self._output = None
         self._inspect()
         self.tree_changed.emit()
 
     def look_through(self, model_view: ModelView, weights: Network | None, live: TrainingRun | None) -> None:
-        model, model_view.weights = live.plan.start if live else weights, weights
+        model = live.plan.start if live else weights
+        model_view.weights = weights
         if (model, live) != (model_view.model, model_view.live):
-            model_view.model, model_view.live = model, live
-            self.active = self.active if self.active.model else self.main
+            model_view.model = model
+            model_view.live = live
+            if not self.active.model:
+                self.active = self.main
             self._inspect(model_view)
 
     def receive(self, run: TrainingRun, snapshot: Snapshot) -> None:
@@ -106,27 +116,25 @@ class Focus:
             return model_view.steps.chain
         return model_view.inspection.chain.chain if model_view.inspection and model_view.inspection.chain else None
 
-    def reading(self, model_view: ModelView) -> Reading | None:
+    def shown_shape(self, model_view: ModelView) -> ShownShape | None:
         if self.tree is None:
             return None
         if steps := model_view.steps:
-            return Reading(steps.chain, steps.states, self._selected_in(steps.chain), steps)
+            return ShownShape(steps.chain, steps.states, self._selected_in(steps.chain), steps)
         if model_view.inspection and (found := model_view.inspection.chain):
-            return Reading(found.chain, found, self._selected_in(found.chain))
-        return Reading(self.tree, model_view.inspection, self.selected)
+            return ShownShape(found.chain, found, self._selected_in(found.chain))
+        return ShownShape(self.tree, model_view.inspection, self.selected)
 
     def answer_for(self, model: Network | None) -> tuple[str, ...] | None:
-        return (
-            self.corpus.answer_for(self.tree, model.settings.task, model.settings.level)
-            if model and self.tree
-            else None
-        )
+        if not (model and self.tree):
+            return None
+        return self.corpus.answer_for(self.tree, model.settings.task, model.settings.level)
 
     def _selected_in(self, chain: Chain) -> int:
         word = self.tree.spans[self.selected][1] - 1 if self.tree else 0
         if isinstance(chain, SequenceChain):
-            if self._step is not None and self._step in chain.shown:
-                return self._step
+            if self._chain_node is not None and self._chain_node in chain.shown:
+                return self._chain_node
             over = [column for column in chain.outputs if chain.words[column] == word] or chain.outputs
             return chain.first_output + over[0 if chain.decoder else -1]
         return max(0, len(chain.lanes) - self.rows_down) * len(chain.tokens) + word
@@ -135,9 +143,13 @@ class Focus:
         if self.tree is None or model_view.model is None:
             return LossChoice()
         if isinstance(model_view.model, SequenceModel):
-            chosen = self.scope == "selected" and self._output is not None
-            return LossChoice("all" if self.scope == "all" else self._output or 0 if chosen else "root")
-        classes, scope = model_view.model.classes, "root" if self.as_chain and _is_recurrent(model_view) else self.scope
+            if self.scope == "all":
+                return LossChoice("all")
+            if self.scope == "selected" and self._output is not None:
+                return LossChoice(self._output)
+            return LossChoice("root")
+        classes = model_view.model.classes
+        scope = "root" if self.as_chain and _is_recurrent(model_view) else self.scope
         has_gold = default_loss(classes, self.tree, self.gold_classes).node == "all"
         # An edit leaves its whole path without labels, so their loss would send no gradient along it.
         if scope == "all" and has_gold and not (self.draft and self.draft.before):
@@ -148,7 +160,8 @@ class Focus:
         return LossChoice(node, None if has_gold and self.tree.labels[node] != UNLABELLED else classes - 1)
 
     def follow_loss(self, scope: str, aim: int | None) -> None:
-        self.scope, self.aim = scope, aim
+        self.scope = scope
+        self.aim = aim
         if self._output is None and (steps := self.active.steps):
             self._output = steps.chain.output_at(self._selected_in(steps.chain))
         self._inspect()
@@ -166,7 +179,8 @@ class Focus:
         self.changed.emit()
 
     def select(self, node: int) -> None:
-        self.draft = self.draft and replace(self.draft, selected=node)
+        if self.draft:
+            self.draft = replace(self.draft, selected=node)
         if self.scope == "selected":
             self._inspect()
         else:
@@ -176,14 +190,16 @@ class Focus:
         row, word = divmod(node, len(chain.tokens))
         self.rows_down = len(chain.lanes) - row
         if self.tree and isinstance(chain, SequenceChain):
-            self._step, self._output = node, chain.output_at(node) if node >= chain.first_output else self._output
+            self._chain_node = node
+            if node >= chain.first_output:
+                self._output = chain.output_at(node)
             self.select(self.tree.spans.index((chain.words[word], chain.words[word] + 1)))
         elif self.tree:
             ending = [node for node in self.tree.nodes_outside(self.folded) if self.tree.spans[node][1] > word]
             self.select(self.tree.root if node == chain.root else ending[0])
 
     def move(self, across: int, down: int) -> None:
-        """One step with an arrow key, in what the active lens draws."""
+        """One press of an arrow key, in what the active model view draws."""
         if chain := self.chain_of(self.active):
             words = len(chain.tokens)
             row, word = divmod(self._selected_in(chain), words)
@@ -197,7 +213,8 @@ class Focus:
         elif self.tree:
             node = self._beside(self.tree, across) if across else self._along(self.tree, down)
             if node != NO_NODE:
-                self.folded -= {self.selected} if down > 0 else set()
+                if down > 0:
+                    self.folded -= {self.selected}
                 self.select(node)
 
     def toggle_fold(self) -> None:
@@ -215,14 +232,16 @@ class Focus:
     def _beside(self, tree: Tree, direction: int) -> int:
         """The next phrase on that side: the one as deep as this, or the nearest to it."""
         side = 0 if direction > 0 else 1
-        border, depth = tree.spans[self.selected][1 - side], tree.depths[self.selected]
+        border = tree.spans[self.selected][1 - side]
+        depth = tree.depths[self.selected]
         touching = [node for node in tree.nodes_outside(self.folded) if tree.spans[node][side] == border]
         return min(touching, key=lambda node: abs(tree.depths[node] - depth), default=NO_NODE)
 
     def _inspect(self, *model_views: ModelView) -> None:
         if self.draft:
             for model_view in model_views or (self.main, self.other):
-                tree, before = self.draft.tree, self.draft.before
+                tree = self.draft.tree
+                before = self.draft.before
                 model_view.ask(
                     Question(tree, self.loss(model_view), self.as_chain, before, self.answer_for(model_view.model))
                 )

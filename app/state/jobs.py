@@ -18,10 +18,12 @@ class _Job(NamedTuple):
 class Jobs:
     def __init__(self, failed: Callable[[BaseException], object], wake: Callable[[], object]) -> None:
         """`wake` is called from other threads, and must see to it that the GUI thread calls `deliver`."""
-        self._failed, self._wake = failed, wake
+        self._failed = failed
+        self._wake = wake
         self._jobs: dict[str, _Job] = {}
         # Quick work has a thread to itself, so that a click never queues behind a download or an evaluation.
-        self._quick, self._slow = ThreadPoolExecutor(1, "sentree-quick"), ThreadPoolExecutor(4, "sentree-slow")
+        self._quick = ThreadPoolExecutor(1, "sentree-quick")
+        self._slow = ThreadPoolExecutor(4, "sentree-slow")
         self.closed = False
 
     def submit[Result](

@@ -1,9 +1,10 @@
-"""Labelling the tree on screen. Every change is saved at once, and is a step of the editor's undo."""
+"""Labelling the tree on screen. Every change is saved at once, and the editor can undo it."""
 
 import weakref
 from dataclasses import replace
 
 import numpy as np
+from psygnal import Signal
 
 from ...engine import Tree
 from ...engine.data.edits import labels_by_span, with_labels
@@ -11,22 +12,25 @@ from ...engine.data.trees import UNLABELLED
 from ...engine.labelling.book import LabelBook
 from ...engine.tasks.sequences.model import SequenceModel
 from .editor import Editor
-from .events import Event
 from .focus import Draft, Focus
 from .notices import Notice, Notices
 from .sentences import Sentences
 
 
 class Labelling:
+    changed = Signal()
+    labelled = Signal()
+
     def __init__(self, editor: Editor, focus: Focus, sentences: Sentences, notices: Notices) -> None:
-        self._editor, self._focus, self._sentences, self._notices = editor, focus, sentences, notices
+        self._editor = editor
+        self._focus = focus
+        self._sentences = sentences
+        self._notices = notices
         self.active = False
         self.every_phrase = False  # whether a new sentence starts at its first word, or at its root
         self._passed: set[int] = set()
         self._opening_on: Draft | None = None  # a file's first sentence, which is on screen through no choice
         self._unsaved: dict[LabelBook, None] = {}
-        self.changed: Event[[]] = Event()
-        self.labelled: Event[[]] = Event()
         focus.tree_changed.connect(self._keep_what_is_shown)
         sentences.rows_changed.connect(self._start_queue)
         sentences.opened.connect(self._passed.clear)
@@ -48,7 +52,8 @@ class Labelling:
     def turn(self, on: bool, with_queue: bool = False) -> None:
         """While it is on, new brackets are kept too, and a phrase that they leave whole keeps its label."""
         if on != self.active:
-            self.active, self._editor.rebracketed = on, self._rebracket if on else None
+            self.active = on
+            self._editor.rebracketed = self._rebracket if on else None
             self._focus.draw_as_chain(False)
             self._focus.colour_by("labels" if on else "prediction")
         if on and with_queue:
@@ -88,16 +93,25 @@ class Labelling:
     def restore(self) -> None:
         """Back to the file's labels and brackets."""
         if draft := self._focus.draft:
-            place, original = self._place(draft), self.book.original
-            self._step(draft, original[place] if place < len(original) else draft.tree.unlabelled(), draft.tree.root)
+            place = self._place(draft)
+            original = self.book.original
+            self._replace_tree(
+                draft, original[place] if place < len(original) else draft.tree.unlabelled(), draft.tree.root
+            )
 
     def next_sentence(self) -> None:
         """The list's next that lacks a label, or failing any, simply its next. The queue starts from its top."""
-        sentences, current = self._sentences, self._focus.draft.index if self._focus.draft else -1
+        sentences = self._sentences
+        current = self._focus.draft.index if self._focus.draft else -1
         self._passed.add(current)
-        rows, here = sentences.rows, np.flatnonzero(sentences.rows == current)
-        ahead = rows[~np.isin(rows, list(self._passed))] if sentences.view == "queue" else rows
-        ahead = np.roll(rows, -here[0])[1:] if len(here) and ahead is rows else ahead
+        rows = sentences.rows
+        here = np.flatnonzero(sentences.rows == current)
+        if sentences.view == "queue":
+            ahead = rows[~np.isin(rows, list(self._passed))]
+        elif len(here):
+            ahead = np.roll(rows, -here[0])[1:]
+        else:
+            ahead = rows
         if len(ahead):
             self._open(int(ahead[(sentences.corpus.gold(ahead) == UNLABELLED).argmax()]))
 
@@ -128,7 +142,8 @@ class Labelling:
     def _start_queue(self) -> None:
         sentences = self._sentences
         if self._opening_on and sentences.main.model and sentences.share_read == 1:
-            untouched, self._opening_on = self._opening_on is self._focus.draft, None
+            untouched = self._opening_on is self._focus.draft
+            self._opening_on = None
             if untouched and self.active and len(sentences.rows):
                 self._open(int(sentences.rows[0]))
 
@@ -140,7 +155,8 @@ class Labelling:
         return tree.labels.index(UNLABELLED) if self.every_phrase and UNLABELLED in tree.labels else tree.root
 
     def _move_on(self) -> None:
-        tree, node = self._focus.tree, self._focus.selected
+        tree = self._focus.tree
+        node = self._focus.selected
         if tree is None or node == tree.root:
             self.next_sentence()
         else:
@@ -169,18 +185,19 @@ class Labelling:
 
     def _change(self, draft: Draft, labels: dict[int, int]) -> None:
         by_span = {draft.tree.spans[node]: label for node, label in labels.items()}
-        self._step(draft, with_labels(self._with_stored_labels(draft, draft.tree), by_span), draft.selected)
+        self._replace_tree(draft, with_labels(self._with_stored_labels(draft, draft.tree), by_span), draft.selected)
 
     def _rebracket(self, draft: Draft, tree: Tree, selected: int) -> None:
-        self._step(draft, self._with_stored_labels(draft, tree), selected)
+        self._replace_tree(draft, self._with_stored_labels(draft, tree), selected)
 
-    def _step(self, draft: Draft, tree: Tree, selected: int) -> None:
+    def _replace_tree(self, draft: Draft, tree: Tree, selected: int) -> None:
         after = Draft(tree, selected, self._place(draft), self.classes, book=weakref.ref(self.book))
-        self._editor.step_between(replace(after, tree=self._stored(draft), selected=draft.selected), after)
+        self._editor.change_between(replace(after, tree=self._stored(draft), selected=draft.selected), after)
 
     def _keep_what_is_shown(self) -> None:
         """Undo and redo come through here too."""
-        draft, book = self._focus.draft, self.book
+        draft = self._focus.draft
+        book = self.book
         if not (draft and draft.book and draft.book() is book) or draft.tree == self._stored(draft):
             return
         book.put(draft.index, draft.tree)

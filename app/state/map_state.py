@@ -3,27 +3,24 @@
 from ...engine import PhraseMap
 from ...engine.analysis.projection import Projection
 from .answers import Answer
-from .events import Event
 from .focus import Focus
 from .jobs import Jobs
+from .panel_state import PanelState
 from .sentences import Sentences
 
 
-class MapState:
+class MapState(PanelState):
     def __init__(self, jobs: Jobs, focus: Focus, sentences: Sentences) -> None:
-        self._focus, self._sentences = focus, sentences
-        self.wanted = False
-        self.changed: Event[[]] = Event()
+        super().__init__()
+        self._focus = focus
+        self._sentences = sentences
         self.sample = Answer[PhraseMap]("map sample", jobs, self.refresh)
         self.projection = Answer[Projection]("map", jobs, self.refresh)
         sentences.opened.connect(self.refresh)
 
-    def want(self, wanted: bool) -> None:
-        self.wanted = wanted
-        self.refresh()
-
     def refresh(self) -> None:
-        model_view, trees = self._focus.main, self._sentences.corpus.book.original
+        model_view = self._focus.main
+        trees = self._sentences.corpus.book.original
         if not (self.wanted and (model := model_view.sentiment_weights) and len(trees)):
             self.projection.forget()
             self.changed.emit()

@@ -13,7 +13,9 @@ from .jobs import Jobs
 
 class Marks:
     def __init__(self, name: str, jobs: Jobs, changed: Callable[[], object]) -> None:
-        self._name, self._jobs, self._changed = name, jobs, changed
+        self._name = name
+        self._jobs = jobs
+        self._changed = changed
         self.model: Model | None = None
         self.open(Treebank.of([]))
 
@@ -31,9 +33,11 @@ class Marks:
     def follow(self, treebank: Treebank, place: int) -> None:
         """The tree at that place has new labels or brackets, or has just been added."""
         if place == len(self.labels):
-            self.labels, self.confidence = np.append(self.labels, UNLABELLED), np.append(self.confidence, np.float32(1))
+            self.labels = np.append(self.labels, UNLABELLED)
+            self.confidence = np.append(self.confidence, np.float32(1))
             self.fresh = np.append(self.fresh, False)
-        self.fresh[place] &= treebank.left is self._treebank.left
+        if treebank.left is not self._treebank.left:
+            self.fresh[place] = False
         self._treebank = treebank
 
     def use(self, model: Model | None) -> None:
@@ -41,18 +45,21 @@ class Marks:
             self._jobs.cancel(self._name)
             if model is None or model.classes != self.classes:
                 self.labels[:] = UNLABELLED
-            self.model, self.fresh[:] = model, False
+            self.model = model
+            self.fresh[:] = False
             self._changed()
 
     def want(self, trees: NDArray[np.intp], in_bulk: bool = False) -> None:
         """Does nothing while an earlier wish is being met, so ask again after each change."""
-        model, treebank = self.model, self._treebank
+        model = self.model
+        treebank = self._treebank
         if model is None or self._jobs.pending(self._name):
             return
 
         def done(shares: Vector) -> None:
             self.labels[trees] = np.where(shares.any(axis=1), shares.argmax(axis=1), UNLABELLED)
-            self.confidence[trees], self.fresh[trees] = shares.max(axis=1), True
+            self.confidence[trees] = shares.max(axis=1)
+            self.fresh[trees] = True
             self._changed()
 
         threads = None if in_bulk else 1

@@ -1,5 +1,7 @@
 """One model's reading of the tree on screen. There is a second while two models are compared."""
 
+from psygnal import SignalInstance
+
 from ...engine import InputError, Inspection, Model, Question, TrainingRun, inspect, inspect_sequence
 from ...engine.inspection.states import Amounts
 from ...engine.networks.network import Network
@@ -7,15 +9,16 @@ from ...engine.tasks.sentiment.model import for_sentiment
 from ...engine.tasks.sequences.inspection import SequenceInspection
 from ...engine.tasks.sequences.model import SequenceModel
 from ...engine.training.run import Snapshot
-from .events import Event
 from .jobs import Jobs
 
 Found = Inspection | SequenceInspection | None
 
 
 class ModelView:
-    def __init__(self, name: str, jobs: Jobs, changed: Event[[]]) -> None:
-        self._name, self._jobs, self._changed = name, jobs, changed
+    def __init__(self, name: str, jobs: Jobs, changed: SignalInstance) -> None:
+        self._name = name
+        self._jobs = jobs
+        self._changed = changed
         self.model: Network | None = None
         self.weights: Network | None = None  # `model` itself, or a live run's weights of a moment ago
         self.live: TrainingRun | None = None  # if set, node states stream from it, and `model` only tells its shape
@@ -40,10 +43,12 @@ class ModelView:
 
     def ask(self, question: Question) -> None:
         """Until the answer comes, an earlier one for the same tree stays on screen."""
-        model, self._asked = self.model, question
+        model = self.model
+        self._asked = question
         self._jobs.cancel(self._name)
         if model is None or (self.found and self.found.tree != question.tree):
-            self.found, self.problem = None, ""
+            self.found = None
+            self.problem = ""
         if self.live:
             self.live.watch(question)
         elif model:
@@ -54,7 +59,8 @@ class ModelView:
             self._show(snapshot.inspection, "" if snapshot.inspection else "this text is too long for this network")
 
     def _show(self, found: Found, problem: str) -> None:
-        self.found, self.problem = found, problem
+        self.found = found
+        self.problem = problem
         self._changed.emit()
 
 

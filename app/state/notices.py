@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from .events import Event
+from psygnal import Signal
 
 
 @dataclass(frozen=True)
@@ -18,15 +18,17 @@ class Notice:
 class Notices:
     """The newest is shown; withdrawing it uncovers the one before."""
 
+    changed = Signal()
+
     def __init__(self) -> None:
         self._notices: dict[str, Notice] = {}
-        self.changed: Event[[]] = Event()
 
     @property
     def current(self) -> Notice | None:
         """Work in progress comes first, since it explains why something is not there yet."""
         newest_first = list(reversed(self._notices.values()))
-        return next((notice for notice in newest_first if notice.progress), next(iter(newest_first), None))
+        in_progress = [notice for notice in newest_first if notice.progress]
+        return next(iter(in_progress or newest_first), None)
 
     def post(self, topic: str, notice: Notice) -> None:
         self._notices.pop(topic, None)
@@ -37,9 +39,10 @@ class Notices:
         self._notices = {topic: notice} | {other: one for other, one in self._notices.items() if other != topic}
         self.changed.emit()
 
-    def narrate(self, number: int, scenes: int, story: str, go_on: Callable[[], object]) -> None:
-        """One scene of a guided example."""
-        self.post("example", Notice(f"{number + 1} of {scenes}. {story}", "Next" * (number + 1 < scenes), go_on))
+    def narrate(self, number: int, parts: int, story: str, go_on: Callable[[], object]) -> None:
+        """One part of a guided example."""
+        button = "Next" if number + 1 < parts else ""
+        self.post("example", Notice(f"{number + 1} of {parts}. {story}", button, go_on))
 
     def withdraw(self, topic: str) -> None:
         if self._notices.pop(topic, None):

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from psygnal import Signal
+
 from ...engine import save_model
 from ...engine.networks.network import Network
 from ...engine.training.claims import Claim
-from .events import Event
 
 
 @dataclass(eq=False)
@@ -27,11 +28,12 @@ class Entry:
 
 
 class OpenModels:
+    changed = Signal()
+
     def __init__(self) -> None:
         self.entries: list[Entry] = []
         self.current: Entry | None = None
         self.compared: Entry | None = None  # shown beside the current one
-        self.changed: Event[[]] = Event()
 
     @property
     def unsaved(self) -> list[Entry]:
@@ -45,9 +47,11 @@ class OpenModels:
         """There must be another."""
         self.entries.remove(entry)
         entry.drop_backup()
-        self.compared = None if entry is self.compared else self.compared
+        if entry is self.compared:
+            self.compared = None
         if entry is self.current:
-            self.current, self.compared = self.compared or self.entries[0], None
+            self.current = self.compared or self.entries[0]
+            self.compared = None
         self.changed.emit()
 
     def choose(self, entry: Entry) -> None:
@@ -66,7 +70,8 @@ class OpenModels:
 
     def mark_saved(self, entry: Entry, model: Network, path: Path) -> None:
         """A run may have moved on while `model` was being written."""
-        entry.name, entry.unsaved = path.name, entry.model is not model
+        entry.name = path.name
+        entry.unsaved = entry.model is not model
         if not entry.unsaved:
             entry.drop_backup()
         self.changed.emit()

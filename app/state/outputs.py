@@ -8,33 +8,31 @@ from ...engine import EncoderDecoder, LanguageModel
 from ...engine.progress import Progress
 from ...engine.sheets import SheetValue, write_csv
 from .answers import Answer
-from .events import Event
 from .focus import Focus
 from .jobs import Jobs
+from .panel_state import PanelState
 from .progress_jobs import ProgressJobs
 
 _TEXTS_AT_ONCE = 1000
 
 
-class Outputs:
+class Outputs(PanelState):
     def __init__(self, jobs: Jobs, progress_jobs: ProgressJobs, focus: Focus) -> None:
-        self._progress_jobs, self._focus = progress_jobs, focus
-        self.wanted = False
-        self.beam, self.sampled = 5, ""
-        self.changed: Event[[]] = Event()
+        super().__init__()
+        self._progress_jobs = progress_jobs
+        self._focus = focus
+        self.beam = 5
+        self.sampled = ""
         self.candidates = Answer[list[tuple[str, float]]]("candidates", jobs, self.refresh)
         focus.tree_changed.connect(self.refresh)
-
-    def want(self, wanted: bool) -> None:
-        self.wanted = wanted
-        self.refresh()
 
     def widen(self, beam: int) -> None:
         self.beam = beam
         self.refresh()
 
     def sample(self, length: int, temperature: float, from_sentence: bool) -> None:
-        model, tree = self._focus.main.weights, self._focus.tree
+        model = self._focus.main.weights
+        tree = self._focus.tree
         prompt = tree.text if tree and from_sentence else ""
 
         def done(text: str) -> None:
@@ -53,7 +51,9 @@ class Outputs:
     def refresh(self) -> None:
         if not self.wanted:
             return
-        model_view, tree, beam = self._focus.main, self._focus.tree, self.beam
+        model_view = self._focus.main
+        tree = self._focus.tree
+        beam = self.beam
         if isinstance(model := model_view.weights, EncoderDecoder) and tree:
             self.candidates.ask(
                 (model_view.model, tree, beam), model, lambda: model.candidates(tree.text, beam, device="cpu")[0]

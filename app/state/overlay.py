@@ -10,29 +10,31 @@ from ...engine.networks.record import RunRecord
 from ...engine.tasks.sentiment.model import for_sentiment
 from ...engine.tasks.sequences.inspection import sequence_gradient_flow
 from ...engine.tasks.sequences.model import SequenceModel
-from .events import Event
 from .focus import Focus
 from .jobs import Jobs
 from .open_models import Entry, OpenModels
+from .panel_state import PanelState
 from .training import Training
 
 
 class Series(NamedTuple):
-    number: int  # the model's place on the shelf, which fixes its colour
+    number: int  # the model's place among the open ones, which fixes its colour
     name: str
     flow: Amounts | None
     record: RunRecord
     task: str
 
 
-class Overlay:
+class Overlay(PanelState):
     def __init__(self, jobs: Jobs, open_models: OpenModels, training: Training, focus: Focus) -> None:
-        self._jobs, self._open_models, self._training, self._focus = jobs, open_models, training, focus
+        super().__init__()
+        self._jobs = jobs
+        self._open_models = open_models
+        self._training = training
+        self._focus = focus
         self.ticked: set[Entry] = set()
-        self.wanted = False  # nothing is computed while the panel is closed
         self._on_screen: tuple[Entry | None, Entry | None] = (None, None)
         self._flows: dict[Entry, tuple[Network, Tree, Amounts | None]] = {}
-        self.changed: Event[[]] = Event()
         open_models.changed.connect(self._follow_models)
         focus.tree_changed.connect(self.refresh)
 
@@ -53,12 +55,9 @@ class Overlay:
         self.ticked = entries
         self.refresh()
 
-    def want(self, wanted: bool) -> None:
-        self.wanted = wanted
-        self.refresh()
-
     def refresh(self) -> None:
-        tree, gold_classes = self._focus.tree, self._focus.gold_classes
+        tree = self._focus.tree
+        gold_classes = self._focus.gold_classes
         if not (self.wanted and tree and self._focus.main.model):
             return
         models = {entry: self._training.shown_model(entry) for entry in self.ticked}
@@ -86,7 +85,8 @@ class Overlay:
         on_screen = (self._open_models.current, self._open_models.compared)
         if on_screen != self._on_screen:
             self._on_screen = on_screen
-            self.tick({entry for entry in on_screen if entry} | (set() if on_screen[1] else self.ticked))
+            shown = {entry for entry in on_screen if entry}
+            self.tick(shown if self._open_models.compared else shown | self.ticked)
 
 
 def _flow(model: Network, tree: Tree, gold_classes: int, answer: tuple[str, ...] | None) -> Amounts | None:

@@ -2,26 +2,30 @@
 
 from pathlib import Path
 
+from psygnal import Signal
+
 from ...engine import InputError, Model, Tree, save_variants
 from ...engine.data.variants import MOST_VARIANTS, export_variants
 from ...engine.inspection.states import Vector
 from ...engine.tasks.sentiment.model import for_sentiment
 from .answers import Answer
-from .events import Event
 from .jobs import Jobs
 from .open_models import Entry, OpenModels
+from .panel_state import PanelState
 from .training import Training
 
 
-class Pins:
+class Pins(PanelState):
+    pinned = Signal()
+
     def __init__(self, jobs: Jobs, open_models: OpenModels, training: Training) -> None:
-        self._open_models, self._training = open_models, training
+        super().__init__()
+        self._open_models = open_models
+        self._training = training
         self.trees: tuple[Tree, ...] = ()
         self.unsaved = False
         self.all_models = False  # or only those on screen
         self.ready = False
-        self.changed: Event[[]] = Event()
-        self.pinned: Event[[]] = Event()
         self.results = Answer[list[Vector]]("pins", jobs, self.refresh)  # for each entry, a row for each tree
 
     @property
@@ -37,7 +41,8 @@ class Pins:
         if len(pinned) > MOST_VARIANTS:
             raise InputError(f"at most {MOST_VARIANTS:,} variants can be pinned")
         self._keep(tuple(pinned.values()))
-        self.unsaved = unsaved if already_kept else self.unsaved
+        if already_kept:
+            self.unsaved = unsaved
         self.pinned.emit()
 
     def unpin(self, rows: set[int]) -> None:
@@ -58,7 +63,8 @@ class Pins:
 
     def refresh(self) -> None:
         if self.ready and self.trees:
-            models, trees = self._models(), self.trees
+            models = self._models()
+            trees = self.trees
             self.results.ask((self.entries, trees), models, lambda: _predict(models, trees))
         self.changed.emit()
 

@@ -10,12 +10,14 @@ from .notices import Notice, Notices
 
 
 class ProgressJobs:
-    """A chore is known by its title, and only one of a title runs at a time."""
+    """A job is known by its title, and only one of a title runs at a time."""
 
     def __init__(self, jobs: Jobs, notices: Notices, failed: Callable[[BaseException], object]) -> None:
-        self._jobs, self._notices, self._failed = jobs, notices, failed
+        self._jobs = jobs
+        self._notices = notices
+        self._failed = failed
         self._cancelled: dict[str, threading.Event] = {}
-        # Chores stand still while this is held. Sharing the GIL with one makes a paint three times as long.
+        # These jobs stand still while this is held. Sharing the GIL with one makes a paint three times as long.
         self.right_of_way = threading.RLock()
 
     def start[Result](
@@ -28,7 +30,8 @@ class ProgressJobs:
         """`ended` is called however it ends."""
         if self.running(title):
             return
-        share, cancelled = [0.0], self._cancelled.setdefault(title, threading.Event())
+        share = [0.0]
+        cancelled = self._cancelled.setdefault(title, threading.Event())
 
         def progress(reached: float) -> None:
             with self.right_of_way:

@@ -1,11 +1,11 @@
 """The open treebank as a list to search, with the predicted class of the sentences in sight."""
 
 import numpy as np
+from psygnal import Signal
 
 from ...engine import Treebank
 from ...engine.data.trees import UNLABELLED
 from .corpus import Corpus
-from .events import Event
 from .jobs import Jobs
 from .marks import Marks
 
@@ -16,27 +16,28 @@ _BULK = 1000
 
 
 class Sentences:
+    opened = Signal()
+    rows_changed = Signal()
+    marks_changed = Signal()
+
     def __init__(self, jobs: Jobs) -> None:
-        self.opened: Event[[]] = Event()
-        self.rows_changed: Event[[]] = Event()
-        self.marks_changed: Event[[]] = Event()
         self.corpus = Corpus(Treebank.of([]))
-        self.query = self.split = ""
+        self.query = ""
+        self.split = ""
         self.only_disagreements = False
         self.view = "file"
         self.rows = self._matching = self.corpus.find("", "")  # the trees that pass the filter
-        self.main, self.other = Marks("marks", jobs, self._take_marks), Marks("other marks", jobs, self._take_marks)
+        self.main = Marks("marks", jobs, self._take_marks)
+        self.other = Marks("other marks", jobs, self._take_marks)
 
     @property
     def needed_in_full(self) -> tuple[Marks, ...]:
         """The marks that the list depends on, beyond those in sight."""
-        return (
-            (self.main, self.other)
-            if self.only_disagreements
-            else (self.main,)
-            if self.view == "queue" and self.main.model
-            else ()
-        )
+        if self.only_disagreements:
+            return (self.main, self.other)
+        if self.view == "queue" and self.main.model:
+            return (self.main,)
+        return ()
 
     @property
     def share_read(self) -> float:
@@ -44,14 +45,17 @@ class Sentences:
         return float(np.all(fresh, axis=0).mean()) if fresh and len(self._matching) else 1.0
 
     def open(self, corpus: Corpus) -> None:
-        self.corpus, self.view = corpus, "file"
+        self.corpus = corpus
+        self.view = "file"
         for marks in (self.main, self.other):
             marks.open(corpus.treebank)
         self.filter("", "", only_disagreements=False)
         self.opened.emit()
 
     def filter(self, query: str, split: str, only_disagreements: bool) -> None:
-        self.query, self.split, self.only_disagreements = query, split, only_disagreements
+        self.query = query
+        self.split = split
+        self.only_disagreements = only_disagreements
         self._matching = self.corpus.find(query, split)
         self._list()
 
@@ -76,7 +80,8 @@ class Sentences:
 
     def _take_marks(self) -> None:
         if self.needed_in_full:
-            self.only_disagreements &= self.other.model is not None
+            if self.other.model is None:
+                self.only_disagreements = False
             self._list()
         self.marks_changed.emit()
 
@@ -86,13 +91,13 @@ class Sentences:
             if len(stale := rows[~marks.fresh[rows]]):
                 marks.want(stale[: max(_BULK, len(rows) // 30)], in_bulk=True)
         if self.only_disagreements:
-            ours, theirs = self.main.labels[rows], self.other.labels[rows]
+            ours = self.main.labels[rows]
+            theirs = self.other.labels[rows]
             rows = rows[(ours != theirs) & (ours != UNLABELLED) & (theirs != UNLABELLED)]
         if self.view == "mine":
             rows = rows[np.isin(rows, list(self.corpus.book.mine))]
         elif self.view == "queue":
-            rows = rows[
-                np.argsort(self.main.confidence[rows] + 2 * (self.corpus.gold(rows) != UNLABELLED), kind="stable")
-            ]
+            labelled = self.corpus.gold(rows) != UNLABELLED
+            rows = rows[np.lexsort((self.main.confidence[rows], labelled))]  # unlabelled first, then by confidence
         self.rows = rows
         self.rows_changed.emit()

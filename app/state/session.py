@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from psygnal import Signal
+
 from ...engine import (
     Model,
     Tree,
@@ -25,24 +27,22 @@ from ...engine.tasks.model_files import DEFAULT_MODEL, bundled_models
 from ...engine.tasks.sentiment.model import for_sentiment
 from ...engine.tensor_files import SUFFIX
 from ...engine.training.checkpoints import Summary
-from ..drawing.scene import Scene
 from .analysis import Analysis
 from .corpus import Corpus
 from .editor import Editor
-from .events import Event
 from .explainer import Explainer
 from .focus import Draft, Focus
 from .jobs import Jobs
 from .labelling import Labelling
-from .map_state import MapState
+from .marks import Marks
 from .model_view import ModelView
 from .notices import Notice, Notices
 from .open_models import Entry, OpenModels
 from .opening import Opener
-from .outputs import Outputs
 from .overlay import Overlay
 from .pins import Pins
 from .progress_jobs import ProgressJobs
+from .scene import Scene
 from .sentences import Sentences
 from .training import Training
 
@@ -50,25 +50,30 @@ _PLAIN = ReadOptions()
 
 
 class Session:
+    failed = Signal(BaseException)
+    file_used = Signal(str)
+    changed = Signal()
+    became_ready = Signal()
+    models_synced = Signal()  # for whatever follows the weights on screen; it comes twice a second during a run
+
     def __init__(self, wake: Callable[[], object]) -> None:
-        self.failed: Event[[BaseException]] = Event()
-        self.file_used: Event[[str]] = Event()
-        self.changed: Event[[]] = Event()
-        self.became_ready: Event[[]] = Event()
-        self.jobs, self.notices, self.open_models = Jobs(self.failed.emit, wake), Notices(), OpenModels()
+        self.jobs = Jobs(self.failed.emit, wake)
+        self.notices = Notices()
+        self.open_models = OpenModels()
         self.progress_jobs = ProgressJobs(self.jobs, self.notices, self.failed.emit)
-        self.sentences, self.focus = Sentences(self.jobs), Focus(self.jobs)
+        self.sentences = Sentences(self.jobs)
+        self.focus = Focus(self.jobs)
         self.training = Training(self.progress_jobs, self.open_models, self.notices, self.failed.emit)
         self.overlay = Overlay(self.jobs, self.open_models, self.training, self.focus)
         self.ready = False  # whether the kernels are loaded; until then, only gold labels show
         self.device: Device | None = None
-        self._closing, self._kernels_loaded = threading.Event(), threading.Event()
-        self.editor, self.pins = Editor(self.jobs, self.focus), Pins(self.jobs, self.open_models, self.training)
+        self._closing = threading.Event()
+        self._kernels_loaded = threading.Event()
+        self.editor = Editor(self.jobs, self.focus)
+        self.pins = Pins(self.jobs, self.open_models, self.training)
         self.explainer = Explainer(self.jobs, self.focus)
         self.labelling = Labelling(self.editor, self.focus, self.sentences, self.notices)
         self.analysis = Analysis(self.jobs, self.open_models, self.training, self.sentences)
-        self.map_state = MapState(self.jobs, self.focus, self.sentences)
-        self.outputs = Outputs(self.jobs, self.progress_jobs, self.focus)
         self.opener = Opener(self.progress_jobs, self.notices, self._kernels_loaded)
         self._opened = ("sample", _PLAIN)
         self.opener.opened.connect(self._take_corpus)
@@ -76,14 +81,17 @@ class Session:
         self.labelling.labelled.connect(self.analysis.refresh)
         self.open_models.changed.connect(self.sync_models)
         self.training.changed.connect(self.sync_models)
+        self.models_synced.connect(self.explainer.refresh)
         self.training.advanced.connect(self.focus.receive)
 
     def start(self, path: str | None = None, model: str = DEFAULT_MODEL, options: ReadOptions = _PLAIN) -> None:
         data = "sst" if treebank_path().exists() else "sample"
         if path and path.endswith(VARIANTS):
             self.open_variants(path)
+        elif path and path.endswith(SUFFIX):
+            model = path
         elif path:
-            data, model = (data, path) if path.endswith(SUFFIX) else (path, model)
+            data = path
         self.open_treebank(data, options)
         self._load_kernels()
         others = [name for name in bundled_models() if name != model]
@@ -103,7 +111,13 @@ class Session:
         self.use_device(self.training.device)
 
     def open(self, path: str) -> None:
-        {SUFFIX: self.open_model, VARIANTS: self.open_variants}.get(Path(path).suffix, self.open_treebank)(path)
+        suffix = Path(path).suffix
+        if suffix == SUFFIX:
+            self.open_model(path)
+        elif suffix == VARIANTS:
+            self.open_variants(path)
+        else:
+            self.open_treebank(path)
 
     def open_variants(self, path: str) -> None:
         def done(trees: list[Tree]) -> None:
@@ -139,7 +153,8 @@ class Session:
     def add_spelling(self) -> None:
         if (entry := self.open_models.current) is None:
             return
-        model, device = for_sentiment(entry.model), self.training.device
+        model = for_sentiment(entry.model)
+        device = self.training.device
         self.progress_jobs.start(
             "Fitting a spelling model…",
             lambda progress: add_spelling(model, device=device, progress=progress),
@@ -171,7 +186,8 @@ class Session:
 
     def use_device(self, name: str) -> None:
         def done(device: Device) -> None:
-            self.training.device, self.device = name, device
+            self.training.device = name
+            self.device = device
             self.changed.emit()
 
         def failed(error: BaseException) -> None:
@@ -185,7 +201,10 @@ class Session:
         training = self.training
         if training.run and training.active:
             training.rewind(None)
-            (training.run.step if one_step else training.run.resume)()
+            if one_step:
+                training.run.step()
+            else:
+                training.run.resume()
         else:
             training.start(self.sentences.corpus, one_step=one_step)
 
@@ -204,22 +223,15 @@ class Session:
         """Points the trees and the list at the weights that the user is looking at."""
         if not self.ready:
             return
-        sides = zip(
-            (self.open_models.current, self.open_models.compared), (self.focus.main, self.focus.other), strict=True
-        )
-        for (entry, model_view), marks in zip(sides, (self.sentences.main, self.sentences.other), strict=True):
-            model, live = self.training.shown_model(entry) if entry else None, self.training.live_run(entry)
-            self.focus.look_through(model_view, model, live)
-            # A list that has to be worked out in full cannot keep up with a run.
-            if not (live and self.sentences.needed_in_full):
-                marks.use(model if isinstance(model, Model) else None)
+        self._show_entry(self.open_models.current, self.focus.main, self.sentences.main)
+        self._show_entry(self.open_models.compared, self.focus.other, self.sentences.other)
         if shown := self.focus.main.model:
-            task, level = shown.settings.task, shown.settings.level
+            task = shown.settings.task
+            level = shown.settings.level
             if self.labelling.active and not self.labelling.possible:
                 self.labelling.turn(False)
             self.editor.verbatim = task == "seq2seq" or (task, level) == ("lm", "char")
-        for follower in (self.overlay, self.explainer, self.pins, self.analysis, self.map_state, self.outputs):
-            follower.refresh()
+        self.models_synced.emit()
 
     def close(self) -> None:
         self._closing.set()
@@ -227,14 +239,22 @@ class Session:
         self.progress_jobs.cancel_all()
         self.jobs.close()
 
+    def _show_entry(self, entry: Entry | None, model_view: ModelView, marks: Marks) -> None:
+        model = self.training.shown_model(entry) if entry else None
+        live = self.training.live_run(entry)
+        self.focus.look_through(model_view, model, live)
+        # A list that has to be worked out in full cannot keep up with a run.
+        if not (live and self.sentences.needed_in_full):
+            marks.use(model if isinstance(model, Model) else None)
+
     def _take_corpus(self, corpus: Corpus) -> None:
-        self._opened = data, _ = self.opener.data, self.opener.options
+        data = self.opener.data
+        self._opened = (data, self.opener.options)
         if corpus.examples or self.sentences.corpus.examples:
             self.labelling.turn(False)
             self.training.suit(corpus.examples)
         self.focus.corpus = corpus
         self.sentences.open(corpus)
-        self.explainer.treebank = corpus.book.original
         self.show_sentence(0)
         self.file_used.emit(data)
         if data == "sample":
@@ -258,7 +278,9 @@ class Session:
 
         def done(_: None) -> None:
             self._kernels_loaded.set()
-            self.ready = self.pins.ready = self.analysis.ready = True
+            self.ready = True
+            self.pins.ready = True
+            self.analysis.ready = True
             self.editor.become_ready()
             self.notices.withdraw("compile")
             self.sync_models()

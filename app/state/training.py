@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from psygnal import Signal
+
 from ...engine import (
     DivergedError,
     Examples,
@@ -29,7 +31,6 @@ from ...engine.training.plan import Course
 from ...engine.training.run import Snapshot, State
 from ...engine.training.timeline import Frame, Timeline
 from .corpus import Corpus
-from .events import Event
 from .notices import Notice, Notices
 from .open_models import Entry, OpenModels
 from .progress_jobs import ProgressJobs
@@ -49,6 +50,10 @@ class RunFigures(NamedTuple):
 
 
 class Training:
+    started = Signal()
+    changed = Signal()
+    advanced = Signal(TrainingRun, Snapshot)
+
     def __init__(
         self,
         progress_jobs: ProgressJobs,
@@ -56,12 +61,10 @@ class Training:
         notices: Notices,
         failed: Callable[[BaseException], object],
     ) -> None:
-        self._progress_jobs, self._open_models, self._notices, self._failed = (
-            progress_jobs,
-            open_models,
-            notices,
-            failed,
-        )
+        self._progress_jobs = progress_jobs
+        self._open_models = open_models
+        self._notices = notices
+        self._failed = failed
         self.choices: dict[str, Any] = {}  # settings for the next run, where they differ from the defaults
         self.vectors = ""  # the source of its word vectors, if they are pretrained
         self.device = "auto"
@@ -70,14 +73,12 @@ class Training:
         self.entry: Entry | None = None
         self.snapshot: Snapshot | None = None
         self.rewound: Frame | None = None
-        self.active = self.diverged = False
+        self.active = False
+        self.diverged = False
         self._pace_chosen = False
         self._runs = 0
         self._claim: Claim | None = None
         self._finished: Callable[[Entry], object] | None = None
-        self.started: Event[[]] = Event()
-        self.changed: Event[[]] = Event()
-        self.advanced: Event[[TrainingRun, Snapshot]] = Event()
 
     @property
     def busy(self) -> bool:
@@ -86,6 +87,11 @@ class Training:
     @property
     def paused(self) -> bool:
         return self.active and self.snapshot is not None and self.snapshot.state is State.PAUSED
+
+    @property
+    def is_example(self) -> bool:
+        """Whether the latest run belongs to a guided example."""
+        return self.entry is not None and self.entry.disposable
 
     def live_run(self, entry: Entry | None) -> TrainingRun | None:
         """The run whose present weights `entry` stands for, if any."""
@@ -116,7 +122,8 @@ class Training:
             self.choices = wanted | {name: value for name, value in self.choices.items() if name == "threads"}
 
     def start(self, corpus: Corpus, start: Network | None = None, one_step: bool = False) -> None:
-        choices, vectors = dict(self.choices), None if start else self.vectors
+        choices = dict(self.choices)
+        vectors = None if start else self.vectors
         task = start.settings.task if start else choices.get("task", "sentiment")
 
         def prepare(progress: Progress) -> Course | Network:
@@ -142,7 +149,8 @@ class Training:
 
     def fine_tune(self, start: Entry, trees: Treebank, whole_file: bool, finished: Callable[[Entry], object]) -> None:
         """A run on part of a file gets no checkpoint, since it could not be resumed from that file."""
-        model, mapping = for_sentiment(start.model), POLARITY if start.model.classes != trees.classes else None
+        model = for_sentiment(start.model)
+        mapping = POLARITY if start.model.classes != trees.classes else None
         threads = self.choices.get("threads")
 
         def begin(plan: Plan) -> None:
@@ -170,7 +178,8 @@ class Training:
         self._notices.withdraw("resume")
 
     def set_pace(self, pace: float) -> None:
-        self.pace, self._pace_chosen = pace, True
+        self.pace = pace
+        self._pace_chosen = True
         if self.run:
             self.run.set_pace(pace)
         self.changed.emit()
@@ -183,7 +192,7 @@ class Training:
         self.changed.emit()
 
     def let_go(self, entry: Entry) -> None:
-        """Of a model that has left the shelf, and so of its run's plots and timeline."""
+        """Of a model that has been closed, and so of its run's plots and timeline."""
         if entry is self.entry:
             self.run = self.entry = self.snapshot = self.rewound = None
             self.changed.emit()
@@ -202,12 +211,15 @@ class Training:
         self.changed.emit()
 
     def poll(self) -> None:
-        run, entry = self.run, self.entry
+        run = self.run
+        entry = self.entry
         if not (self.active and run and entry):
             return
-        ended, snapshot = run.wait(0), run.latest
+        ended = run.wait(0)
+        snapshot = run.latest
         if snapshot and snapshot is not self.snapshot:
-            before, self.snapshot = self.snapshot, snapshot
+            before = self.snapshot
+            self.snapshot = snapshot
             self._follow_best(entry, snapshot)
             if snapshot.warning and not (before and before.warning):
                 self._notices.post("training", Notice(snapshot.warning))
@@ -254,14 +266,20 @@ class Training:
         )
         if one_step:
             self.run.step()
-        self._runs += not example
+        if not example:
+            self._runs += 1
         self.entry = Entry(
             example or f"Run {self._runs}: {name or plan.start.title}", plan.start, disposable=bool(example)
         )
-        self.snapshot, self.rewound, self.active, self.diverged = None, None, True, False
+        self.snapshot = None
+        self.rewound = None
+        self.active = True
+        self.diverged = False
         self._finished = None
-        for topic in ("training", "resume", *["treebank"] * (plan.settings.task != "sentiment")):
-            self._notices.withdraw(topic)
+        self._notices.withdraw("training")
+        self._notices.withdraw("resume")
+        if plan.settings.task != "sentiment":
+            self._notices.withdraw("treebank")
         if plan.notes:
             self._notices.post("training", Notice(" ".join(plan.notes)))
         self._open_models.add(self.entry)
@@ -275,15 +293,17 @@ class Training:
         except DivergedError as error:
             # An example that diverges is there to show why, and its first weights show that best.
             first = replace(run.plan.start, record=error.model.record)
-            entry.model, self.diverged = first if entry.disposable else error.model, True
+            entry.model = first if entry.disposable else error.model
+            self.diverged = True
             self._tell(entry, str(error))
         except Exception as error:
             self._failed(error)
         else:
             if self.snapshot and self.snapshot.state is State.FINISHED:
-                entry.backup, self._claim = self._claim, None
+                entry.backup = self._claim
+                self._claim = None
                 epoch, scores = self.snapshot.curves.dev[self.snapshot.best_epoch]
-                accuracy = f". On dev: {scores.summary}" * bool(scores.summary)
+                accuracy = f". On dev: {scores.summary}" if scores.summary else ""
                 self._tell(entry, f"Finished. Kept epoch {epoch}{accuracy}.")
                 if self._finished:
                     self._finished(entry)

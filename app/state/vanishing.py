@@ -13,38 +13,38 @@ SHARED = {"dim": 48, "embed": 32, "epochs": 12, "optimizer": "sgd", "learning_ra
 SHARED |= {"dropout": 0, "cell_dropout": 0, "l2": 0, "threads": 1}
 
 
-class Scene(NamedTuple):
+class GuidedRun(NamedTuple):
     name: str
     settings: dict[str, Any]
     story: str
 
 
-SCENES = (
-    Scene(
+GUIDED_RUNS = (
+    GuidedRun(
         "RNN, small weights",
         {"arch": "rnn", "gain": 0.5, "clip": 0, "learning_rate": 0.02},
         "Going back from the loss, each step multiplies the gradient by the same matrix. With small weights it "
         "vanishes: the first words teach this network almost nothing.",
     ),
-    Scene(
+    GuidedRun(
         "RNN, large weights",
         {"arch": "rnn", "activation": "relu", "gain": 1.8, "clip": 0},
         "With large weights the gradient grows at each step back, as its line shows for its first weights. Sooner "
         "or later one huge step wrecks the network, and the run stops.",
     ),
-    Scene(
+    GuidedRun(
         "Large weights, clipped",
         {"arch": "rnn", "activation": "relu", "gain": 1.8, "clip": 15},
         "The same network, but a gradient longer than 15 is cut down to 15. Triangles mark those steps. Now it "
         "learns. Clipping cures explosions; it does nothing for vanishing.",
     ),
-    Scene(
+    GuidedRun(
         "ReLU from identity",
         {"arch": "rnn", "activation": "relu", "init": "identity", "clip": 15, "learning_rate": 0.005},
         "ReLU units whose matrix begins as the identity pass the gradient back unchanged at first, so its line "
         "starts level. Nothing makes it stay so.",
     ),
-    Scene(
+    GuidedRun(
         "LSTM",
         {"arch": "lstm", "gain": 1, "clip": 15, "root_weight": 2},
         "An LSTM's memory is added to, not multiplied by a matrix, and forget gates decide how much is kept. Its "
@@ -65,9 +65,10 @@ def begin(session: Session) -> None:
 
 
 def _play(session: Session, number: int) -> None:
-    scene, training = SCENES[number], session.training
+    guided = GUIDED_RUNS[number]
+    training = session.training
     if training.busy and not (training.entry and training.entry.disposable):
         return  # the user's own run is not the example's to stop
     training.stop(wait=True)
-    training.start_example(scene.name, session.sentences.corpus.treebank, SHARED | scene.settings, _PACE)
-    session.notices.narrate(number, len(SCENES), scene.story, partial(_play, session, number + 1))
+    training.start_example(guided.name, session.sentences.corpus.treebank, SHARED | guided.settings, _PACE)
+    session.notices.narrate(number, len(GUIDED_RUNS), guided.story, partial(_play, session, number + 1))

@@ -8,7 +8,7 @@ import gc
 
 from PySide6.QtWidgets import QWidget
 
-from .widgets import ticker
+from ..widgets.controls import ticker
 
 _EVERY_MS = 500
 

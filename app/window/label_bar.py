@@ -10,9 +10,10 @@ from ...engine.data.scales import class_names, class_signs
 from ...engine.pictures.palette import class_colour
 from ..drawing.marks import draw_node
 from ..state.labelling import Labelling
-from .appearance import Appearance
+from ..widgets.appearance import Appearance
+from ..widgets.controls import outlined, plain_label
+from ..widgets.layouts import row
 from .menus import Menus
-from .widgets import outlined, plain_label, row
 
 _KEYS = 10
 _ROOMY = 100  # characters
@@ -22,7 +23,8 @@ _ICON_PIXELS = 64
 class LabelBar(QWidget):
     def __init__(self, labelling: Labelling, menus: Menus, appearance: Appearance, window: QWidget) -> None:
         super().__init__()
-        self._labelling, self._appearance = labelling, appearance
+        self._labelling = labelling
+        self._appearance = appearance
         self._drawn: object = None
         self.classes = [QToolButton(autoRaise=True) for _ in range(_KEYS)]
         for label, key in enumerate(self.classes):
@@ -33,11 +35,12 @@ class LabelBar(QWidget):
             shortcut = QShortcut(QKeySequence(str(label)), window, autoRepeat=False)
             shortcut.activated.connect(partial(self._label, label))
         others = [QToolButton(autoRaise=True) for _ in range(4)]
-        for key, title in zip(others, ("Accept", "Accept tree", "Skip", "Fine-tune"), strict=True):
-            key.setDefaultAction(menus.by_title[title])
-            menus.by_title[title].setAutoRepeat(False)
+        for key, id in zip(others, ("accept", "accept-tree", "skip", "fine-tune"), strict=True):
+            key.setDefaultAction(menus.by_id[id])
+            menus.by_id[id].setAutoRepeat(False)
         self._in_menus = others
-        self.every_phrase, self.count = outlined(QCheckBox("Every phrase")), plain_label(faint=True)
+        self.every_phrase = outlined(QCheckBox("Every phrase"))
+        self.count = plain_label(faint=True)
         self.every_phrase.setToolTip("Start each sentence at its first word, and work up to the root")
         self.count.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.count.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -63,7 +66,9 @@ class LabelBar(QWidget):
         self._labelling.label(label)
 
     def _show(self) -> None:
-        book, classes, theme = self._labelling.book, self._labelling.classes, self._appearance.theme
+        book = self._labelling.book
+        classes = self._labelling.classes
+        theme = self._appearance.theme
         self.setVisible(self._labelling.active)
         self.count.setText(f"{len(book.mine):,} labelled · {'saved' if book.saved else 'NOT SAVED'} ")
         if self._drawn == (classes, theme):
@@ -74,7 +79,8 @@ class LabelBar(QWidget):
         for label, (key, sign, name) in enumerate(
             zip(self.classes, class_signs(classes), class_names(classes), strict=False)
         ):
-            icon, half = QPixmap(_ICON_PIXELS, _ICON_PIXELS), _ICON_PIXELS / 2
+            icon = QPixmap(_ICON_PIXELS, _ICON_PIXELS)
+            half = _ICON_PIXELS / 2
             icon.fill(Qt.GlobalColor.transparent)
             with QPainter(icon) as painter:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -3,21 +3,31 @@
 import ctypes
 import signal
 import sys
-from argparse import Namespace
+from dataclasses import dataclass, field
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from ...engine.networks.settings import check_setting
-from ..cli.console import read_options
+from ...engine.readers.options import ReadOptions
+from ...engine.tasks.model_files import DEFAULT_MODEL
 from ..memory import return_large_arrays
+from ..widgets.controls import ticker
 from .main_window import MainWindow
-from .widgets import ticker
 
 # Each call into Qt gives up the GIL. By default, getting it back from a busy thread takes 5 ms every time.
 _GIL_TURN_SECONDS = 0.0002
 # Windows waits in whole milliseconds. Anything shorter becomes no wait at all, and a thread that wants the GIL spins.
 _WINDOWS_GIL_TURN_MS = 1
+
+
+@dataclass(frozen=True)
+class LaunchOptions:
+    path: str | None = None  # of data, a model or variants
+    model: str = DEFAULT_MODEL
+    read_options: ReadOptions = field(default_factory=ReadOptions)
+    device: str = "auto"
+    threads: int | None = None
 
 
 def shorten_gil_turns() -> None:
@@ -29,7 +39,7 @@ def shorten_gil_turns() -> None:
         sys.setswitchinterval(_GIL_TURN_SECONDS)
 
 
-def open_window(options: Namespace) -> MainWindow:
+def open_window(options: LaunchOptions) -> MainWindow:
     shorten_gil_turns()
     return_large_arrays()
     window = MainWindow()
@@ -38,11 +48,11 @@ def open_window(options: Namespace) -> MainWindow:
         check_setting("threads", options.threads)
         window.session.training.choices["threads"] = options.threads
     window.show()
-    window.session.start(options.path, options.model, read_options(options))
+    window.session.start(options.path, options.model, options.read_options)
     return window
 
 
-def launch(application: QApplication, options: Namespace) -> None:
+def launch(application: QApplication, options: LaunchOptions) -> None:
     application.setApplicationName("Sentree")
     window = open_window(options)
     sys.excepthook = lambda _kind, error, _traceback: window.session.failed.emit(error)

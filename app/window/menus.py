@@ -1,56 +1,20 @@
 """Builds Qt's menus from a table of actions, and keeps them in step with the state."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
-from .appearance import Appearance
-from .widgets import tooltip
-
-MenuRole = QAction.MenuRole
-
-
-@dataclass(frozen=True)
-class Action:
-    title: str
-    tip: str
-    run: Callable[[], object]
-    keys: str = ""  # alternatives are separated by "; "
-    enabled: Callable[[], object] = lambda: True
-    checked: Callable[[], bool] | None = None
-    icon: str = ""
-    # On macOS, an action with a role moves to the application's menu. Given none, Qt would guess one from the title.
-    role: MenuRole = MenuRole.NoRole
-
-
-@dataclass(frozen=True)
-class Submenu:
-    """Its entries are listed afresh each time it opens."""
-
-    title: str
-    entries: Callable[[], Iterable[Action]]
-    when_empty: str = ""
-
-
-@dataclass(frozen=True)
-class Group:
-    """A submenu whose entries are fixed, and so may have shortcuts."""
-
-    title: str
-    items: list[Item]
-
-
-Item = Action | Submenu | Group | None  # None is a separator
+from ..widgets.appearance import Appearance
+from ..widgets.controls import tooltip
+from ..widgets.menu_items import Action, Group, Item, MenuRole, Submenu
 
 
 class Menus:
     def __init__(self, window: QMainWindow, table: dict[str, list[Item]], appearance: Appearance) -> None:
         self._appearance = appearance
         self._bound: list[tuple[Action, QAction]] = []
-        self.by_title: dict[str, QAction] = {}
+        self.by_id: dict[str, QAction] = {}
         for title, items in table.items():
             self._fill(window.menuBar().addMenu(title), items)
         appearance.changed.connect(self._draw_icons)
@@ -72,10 +36,11 @@ class Menus:
                 submenu = _add_submenu(menu, item.title)
                 submenu.setToolTipsVisible(True)
                 submenu.aboutToShow.connect(partial(_list_entries, submenu, item))
-                self.by_title[item.title.replace("&", "")] = submenu.menuAction()
+                self.by_id[item.id] = submenu.menuAction()
             else:
-                self._bound.append((item, _add(menu, item)))
-                self.by_title[item.title.replace("&", "")] = self._bound[-1][1]
+                assert item.id not in self.by_id, f"two actions have the id {item.id}"
+                self.by_id[item.id] = _add(menu, item)
+                self._bound.append((item, self.by_id[item.id]))
 
     def _draw_icons(self) -> None:
         for action, shown in self._bound:

@@ -4,7 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QPushButton, QToolButton, QWidget
 
 from ..state.notices import Notice, Notices
-from .widgets import plain_label, row, ticker
+from ..widgets.controls import plain_label, ticker
+from ..widgets.layouts import row
 
 
 class NoticeBar(QWidget):
@@ -13,7 +14,8 @@ class NoticeBar(QWidget):
         self._notices = notices
         self._shown: Notice | None = None
         self._waited_for: Notice | None = None
-        self.text, self.button = plain_label(wrap=True), QPushButton()
+        self.text = plain_label(wrap=True)
+        self.button = QPushButton()
         self._progress = QProgressBar(textVisible=False)
         self._progress.setFixedSize(120, 8)
         self._dismiss = QToolButton(autoRaise=True)

@@ -13,11 +13,13 @@ from ..state.session import Session
 
 class Offers:
     def __init__(self, session: Session, preferences: QSettings) -> None:
-        self._session, self._preferences = session, preferences
+        self._session = session
+        self._preferences = preferences
         session.labelling.labelled.connect(self._note_labelling)
 
     def make(self) -> None:
-        session, preferences = self._session, self._preferences
+        session = self._session
+        preferences = self._preferences
         for run in interrupted_runs()[:1]:
             if preferences.value("declined") != run.path.name:
                 text = f"A run on {Path(run.source).name} was left at step {run.step:,} of {run.steps:,}."
@@ -25,7 +27,8 @@ class Offers:
                 session.notices.post("resume", Notice(text, "Resume", partial(session.resume, run), dismissed=decline))
         data = str(preferences.value("labelling", ""))
         if data and data != lasting_name(session.opener.data):
-            text, forget = f"You were labelling {Path(data).name}.", partial(preferences.remove, "labelling")
+            text = f"You were labelling {Path(data).name}."
+            forget = partial(preferences.remove, "labelling")
             session.notices.post("go on", Notice(text, "Go on", partial(self._go_on, data), dismissed=forget))
 
     def _go_on(self, data: str) -> None:

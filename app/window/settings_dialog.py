@@ -25,7 +25,8 @@ from ...engine.readers.exercises import EXERCISES
 from ...engine.tasks.sentiment.first_model import settings_after
 from ...engine.tasks.sequences.batches import sequence_settings
 from ..state.session import Session
-from .widgets import column, compact_box, offer, outlined, parse_number, plain_label, row
+from ..widgets.controls import compact_box, offer, outlined, parse_number, plain_label
+from ..widgets.layouts import column, row
 
 Input = QLineEdit | QComboBox | QCheckBox
 

@@ -7,16 +7,18 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from ..drawing.marks import sized_font
 from ..state.editor import Place
 from ..state.session import Session
-from .appearance import Appearance
+from ..widgets.appearance import Appearance
+from ..widgets.controls import plain_label
+from ..widgets.layouts import column, row
 from .tree_view import TreeView
 from .typing_boxes import PhraseEditor
-from .widgets import column, plain_label, row
 
 
 class TreeArea(QWidget):
     def __init__(self, session: Session, appearance: Appearance) -> None:
         super().__init__()
-        self._focus, self._open_models = session.focus, session.open_models
+        self._focus = session.focus
+        self._open_models = session.open_models
         self.views = tuple(
             TreeView(session, model_view, appearance) for model_view in (self._focus.main, self._focus.other)
         )
@@ -43,10 +45,12 @@ class TreeArea(QWidget):
 
     def type_at(self, place: Place) -> None:
         """Opens a text box by the selected node, for its own words or for new ones on either side."""
-        view, tree, reading = self.active_view, self._focus.tree, self._focus.reading(self._focus.active)
-        if tree and reading:
+        view = self.active_view
+        tree = self._focus.tree
+        shown = self._focus.shown_shape(self._focus.active)
+        if tree and shown:
             text = tree.phrase(self._focus.selected) if place == "phrase" else ""
-            self.phrase_editor.open_at(view, view.position_of(reading.selected), place, text)
+            self.phrase_editor.open_at(view, view.position_of(shown.selected), place, text)
 
     def fit(self) -> None:
         for view in self.views:
@@ -56,7 +60,8 @@ class TreeArea(QWidget):
         titles = [entry.name if entry else "" for entry in (self._open_models.current, self._open_models.compared)]
         if self._shown == (titles, self._focus.active):
             return
-        self._shown, comparing = (titles, self._focus.active), self._open_models.compared is not None
+        self._shown = (titles, self._focus.active)
+        comparing = self._open_models.compared is not None
         self._sides[1].setVisible(comparing)
         for name, title, view in zip(self.names, titles, self.views, strict=True):
             name.setText(title)

@@ -1,21 +1,20 @@
 """The tree in the middle of the window."""
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from ...engine.data.scales import class_names
 from ...engine.pictures.geometry import Outline, Shape
 from ...engine.tasks.sentiment.chains import Chain
-from ..drawing.marks import LEGEND_ROW, draw_legend
+from ..drawing.legend import LEGEND_ROW, draw_legend
 from ..drawing.tree_picture import TreePicture, colour_nodes, outline_of
-from ..state.events import Event
 from ..state.model_view import ModelView
 from ..state.session import Session
-from .appearance import Appearance
-from .widgets import ticker, tooltip
+from ..widgets.appearance import Appearance
+from ..widgets.controls import ticker, tooltip
 
-ZOOM_STEP = 1.25
+ZOOM_FACTOR = 1.25
 _PATIENCE_MS = 100
 _LEGEND_GAP = 4
 _ARROWS: dict[int, tuple[int, int]] = {
@@ -29,9 +28,14 @@ _ARROWS: dict[int, tuple[int, int]] = {
 class TreeView(QWidget):
     """Zooming lays the tree out again in a larger space, so words stay sharp and turn upright once they fit."""
 
+    retype_asked = Signal()
+
     def __init__(self, session: Session, model_view: ModelView, appearance: Appearance) -> None:
         super().__init__()
-        self._session, self._focus, self.model_view, self._appearance = session, session.focus, model_view, appearance
+        self._session = session
+        self._focus = session.focus
+        self.model_view = model_view
+        self._appearance = appearance
         self._legend_height = float(LEGEND_ROW)
         self.zoom = 1.0
         self._corner = QPointF()  # of the view, within the zoomed space
@@ -42,7 +46,6 @@ class TreeView(QWidget):
         self._pressed: QPointF | None = None
         self._dragging = False
         self._carried: int | None = None  # a node being dragged to another
-        self.retype_asked: Event[[]] = Event()
         self._patience = ticker(self, _PATIENCE_MS, self.update)
         self._patience.setSingleShot(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -50,21 +53,23 @@ class TreeView(QWidget):
         self.setAccessibleName("Parse tree")
         session.focus.tree_changed.connect(self._take_tree)
         session.focus.changed.connect(self._redraw)
-        session.explainer.changed.connect(self.update)
-        appearance.changed.connect(self.update)
+        session.explainer.changed.connect(lambda: self.update())
+        appearance.changed.connect(lambda: self.update())
 
     def minimumSizeHint(self) -> QSize:
         return QSize(200, 140)
 
     def picture(self) -> TreePicture | None:
-        if (reading := self._focus.reading(self.model_view)) is None:
+        if (shown := self._focus.shown_shape(self.model_view)) is None:
             return None
-        if self._outline is None or self._outlined != (reading.shape, self._focus.folded):
-            self._outlined = (reading.shape, self._focus.folded)
-            self._outline, self._picture = outline_of(*self._outlined), None
+        if self._outline is None or self._outlined != (shown.shape, self._focus.folded):
+            self._outlined = (shown.shape, self._focus.folded)
+            self._outline = outline_of(*self._outlined)
+            self._picture = None
         size = (self.width() * self.zoom, self._tree_height() * self.zoom)
         if self._picture is None or size != self._picture_size:
-            self._picture, self._picture_size = TreePicture(self._outline, *size), size
+            self._picture = TreePicture(self._outline, *size)
+            self._picture_size = size
             self._pan_to(self._corner)
         return self._picture
 
@@ -73,7 +78,8 @@ class TreeView(QWidget):
         return (picture.centre(node) - self._corner).toPoint() if picture else QPoint()
 
     def fit(self) -> None:
-        self.zoom, self._corner = 1.0, QPointF()
+        self.zoom = 1.0
+        self._corner = QPointF()
         self.update()
 
     def zoom_by(self, factor: float, anchor: QPointF | None = None) -> None:
@@ -86,24 +92,26 @@ class TreeView(QWidget):
         from_node = anchor + self._corner - picture.centre(node)
         width, height = self._outline.natural_size
         closest = max(1.5, 1.5 * width / self.width(), height / self._tree_height())
-        before, self.zoom = self.zoom, min(max(self.zoom * factor, 1.0), closest)
+        before = self.zoom
+        self.zoom = min(max(self.zoom * factor, 1.0), closest)
         if picture := self.picture():
             self._pan_to(picture.centre(node) + from_node * (self.zoom / before) - anchor)
 
     def describe(self, node: int) -> str:
-        if (reading := self._focus.reading(self.model_view)) is None:
+        if (shown := self._focus.shown_shape(self.model_view)) is None:
             return ""
-        if steps := reading.steps:
+        if steps := shown.steps:
             return "\n".join(f"{text}: {chance:.1%}" for text, chance in steps.likeliest(steps.chain.output_at(node)))
-        lines = [reading.shape.short_phrase(node, 60)]
-        if reading.states and (shares := reading.states.probabilities_at(node)) is not None:
+        lines = [shown.shape.short_phrase(node, 60)]
+        if shown.states and (shares := shown.states.probabilities_at(node)) is not None:
             lines.append(f"Predicted: {class_names(len(shares))[int(shares.argmax())]}, {shares.max():.0%}")
-        if (gold := reading.shape.labels[node]) >= 0:
+        if (gold := shown.shape.labels[node]) >= 0:
             lines.append(f"Gold: {class_names(self._focus.gold_classes)[gold]}")
         return "\n".join(lines)
 
     def paintEvent(self, _event: QPaintEvent) -> None:
-        theme, scene = self._appearance.theme, self._session.scene(self.model_view)
+        theme = self._appearance.theme
+        scene = self._session.scene(self.model_view)
         with self._session.progress_jobs.right_of_way, QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(theme.paper))
             if scene is None or self.model_view.problem:
@@ -142,21 +150,24 @@ class TreeView(QWidget):
         return super().event(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._pressed, self._dragging = event.position(), False
+        self._pressed = event.position()
+        self._dragging = False
         on_tree = self._select_at(event.position()) and not self._focus.chain_of(self.model_view)
         self._carried = self._focus.selected if on_tree and event.button() == Qt.MouseButton.LeftButton else None
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._pressed is not None:
             moved = event.position() - self._pressed
-            self._dragging |= moved.manhattanLength() >= QApplication.startDragDistance()
+            if moved.manhattanLength() >= QApplication.startDragDistance():
+                self._dragging = True
             if self._dragging:
                 self._pressed = event.position()
                 self.setCursor(Qt.CursorShape.ClosedHandCursor)
                 self._pan_to(self._corner - moved if self._carried is None else self._corner)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        carried, target = self._carried, self._node_at(event.position())
+        carried = self._carried
+        target = self._node_at(event.position())
         self._pressed = self._carried = None
         self.unsetCursor()
         self.update()
@@ -171,7 +182,7 @@ class TreeView(QWidget):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._pan_to(self._corner - QPointF(event.angleDelta().x() / 2, 0))
-        self.zoom_by(ZOOM_STEP ** (event.angleDelta().y() / 120), event.position())
+        self.zoom_by(ZOOM_FACTOR ** (event.angleDelta().y() / 120), event.position())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
@@ -189,7 +200,8 @@ class TreeView(QWidget):
     def _take_tree(self) -> None:
         """An edit keeps the zoom; another sentence starts fitted."""
         if not (self._focus.draft and self._focus.draft.before):
-            self.zoom, self._corner = 1.0, QPointF()
+            self.zoom = 1.0
+            self._corner = QPointF()
 
     def _redraw(self) -> None:
         """A new tree waits a moment for its predictions, or it would flash in gold colours at every keystroke."""
@@ -201,16 +213,17 @@ class TreeView(QWidget):
             self.update()
 
     def _selected(self) -> int:
-        reading = self._focus.reading(self.model_view)
-        return reading.selected if reading else 0
+        shown = self._focus.shown_shape(self.model_view)
+        return shown.selected if shown else 0
 
     def _select_at(self, position: QPointF) -> bool:
-        node, reading = self._node_at(position), self._focus.reading(self.model_view)
+        node = self._node_at(position)
+        shown = self._focus.shown_shape(self.model_view)
         self._focus.activate(self.model_view)
-        if node is None or reading is None:
+        if node is None or shown is None:
             return False
-        if isinstance(reading.shape, Chain):
-            self._focus.select_in(reading.shape, node)
+        if isinstance(shown.shape, Chain):
+            self._focus.select_in(shown.shape, node)
         else:
             self._focus.select(node)
         return True
@@ -219,10 +232,12 @@ class TreeView(QWidget):
         return max(1, self.height() - int(self._legend_height) - _LEGEND_GAP)
 
     def _pan_to(self, corner: QPointF) -> None:
-        spare_x, spare_y = self.width() * (self.zoom - 1), self._tree_height() * (self.zoom - 1)
+        spare_x = self.width() * (self.zoom - 1)
+        spare_y = self._tree_height() * (self.zoom - 1)
         self._corner = QPointF(min(max(corner.x(), 0), spare_x), min(max(corner.y(), 0), spare_y))
         self.update()
 
     def _node_at(self, position: QPointF) -> int | None:
-        picture, point = self.picture(), position + self._corner
+        picture = self.picture()
+        point = position + self._corner
         return picture.geometry.node_at(point.x(), point.y()) if picture else None

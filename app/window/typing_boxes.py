@@ -11,7 +11,8 @@ from ...engine.text.sentences import MOST_CHARACTERS
 from ..drawing.marks import sized_font
 from ..state.editor import Editor, Place
 from ..state.session import Session
-from .widgets import column, plain_label, row, tooltip
+from ..widgets.controls import plain_label, tooltip
+from ..widgets.layouts import column, row
 
 
 class _Box(QLineEdit):
@@ -50,7 +51,8 @@ class PhraseEditor(_Box):
 
     def open_at(self, view: QWidget, point: QPoint, place: Place, text: str) -> None:
         self._editor.finish()
-        self.after, self.place = view, place
+        self.after = view
+        self.place = place
         self.setText(text)
         self.setPlaceholderText({"before": "words before it", "after": "words after it"}.get(place, ""))
         self.selectAll()
@@ -69,7 +71,8 @@ class SentenceBar(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.box, self.remark = _Box(session.editor, self), plain_label(faint=True)
+        self.box = _Box(session.editor, self)
+        self.remark = plain_label(faint=True)
         self.box.setPlaceholderText("Type or paste a sentence")
         self.box.setToolTip("Type or paste any text, or a bracketed tree")
         self.box.setFont(sized_font(14))
@@ -92,7 +95,8 @@ class SentenceBar(QWidget):
             self.box.setCursorPosition(0)
 
     def _show_remark(self) -> None:
-        editor, inspection = self._session.editor, self._session.focus.active.inspection
+        editor = self._session.editor
+        inspection = self._session.focus.active.inspection
         text = "Type here, or double-click a node to change it."
         if editor.problem:
             text = f"Not done: {editor.problem}."
@@ -101,7 +105,8 @@ class SentenceBar(QWidget):
         elif inspection is None:
             return
         elif change := inspection.change:
-            before, names = change.before, class_names(inspection.probabilities.shape[1])
+            before = change.before
+            names = class_names(inspection.probabilities.shape[1])
             shift = signed(inspection.sentiment[-1] - before.sentiment[-1])
             was = before.tree.short_phrase(before.tree.root, 30)
             text = f"{names[before.label].capitalize()} → {names[inspection.label]} ({shift}). Before: “{was}”"
@@ -111,7 +116,8 @@ class SentenceBar(QWidget):
 
 
 def _outcome(steps: SequenceInspection) -> str:
-    task, bits = steps.model.settings.task, float(steps.surprisals.sum())
+    task = steps.model.settings.task
+    bits = float(steps.surprisals.sum())
     if task == "lm":
         perplexity = 2 ** (bits / len(steps.targets))
         return f"{bits:.1f} bits in all, a perplexity of {perplexity:,.1f}. Change a word to see them move."

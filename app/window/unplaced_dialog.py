@@ -7,9 +7,10 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 from ...engine.labelling.unplaced import describe_unplaced, unplaced_sheet
 from ...engine.sheets import write_csv
 from ..state.labelling import Labelling
-from .files import Files
-from .sheet_view import SheetView
-from .widgets import button, column, plain_label
+from ..widgets.controls import button, plain_label
+from ..widgets.files import Files
+from ..widgets.layouts import column
+from ..widgets.sheet_view import SheetView
 
 
 class UnplacedDialog(QDialog):

@@ -1,10 +1,13 @@
+import gc
 import sys
 
 import pytest
+from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QApplication, QFileDialog
+from shiboken6 import isValid
 
-from sentree.app.window import dialogs
+from sentree.app.widgets import dialogs
 from sentree.app.window.main_window import MainWindow
 
 
@@ -14,6 +17,42 @@ def qapp(qapp):
         # The offscreen plugin does not know the system's own font, and would take any of those installed.
         qapp.setFont(QFont("Segoe UI", 9))
     return qapp
+
+
+class LeakWatch:
+    """Finds the top-level widgets and the running timers that have come about since it was made."""
+
+    def __init__(self):
+        self.started_timers = set()
+        self._widgets_before = QApplication.topLevelWidgets()
+
+    def leaks(self):
+        # With no event loop running, nothing else acts on `deleteLater`.
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        if self._left_behind():
+            gc.collect()  # which is slow, but what it frees was no leak
+        return [type(leaked).__name__ for leaked in self._left_behind()]
+
+    def _left_behind(self):
+        widgets = [widget for widget in QApplication.topLevelWidgets() if widget not in self._widgets_before]
+        timers = [timer for timer in self.started_timers if isValid(timer) and timer.isActive()]
+        return widgets + timers
+
+
+@pytest.fixture(autouse=True)
+def leak_watch(monkeypatch):
+    """Fails a test that leaves a top-level widget or a running timer behind."""
+    watch = LeakWatch()
+    start = QTimer.start
+
+    def note_and_start(timer, *interval):
+        watch.started_timers.add(timer)
+        start(timer, *interval)
+
+    monkeypatch.setattr(QTimer, "start", note_and_start)
+    yield watch
+    if leaks := watch.leaks():
+        pytest.fail(f"left behind: {', '.join(leaks)}")
 
 
 @pytest.fixture

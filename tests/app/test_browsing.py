@@ -10,8 +10,8 @@ from support.builders import chain_text
 from support.controls import choose
 from support.server import serving
 
-from sentree.app.drawing.colouring import COLOURINGS
 from sentree.app.state import session as session_module
+from sentree.app.state.colourings import COLOURINGS
 from sentree.engine import LossChoice, inspect, load_model
 from sentree.engine.pictures.palette import DARK, LIGHT, class_colour
 
@@ -43,7 +43,7 @@ def test_gold_colours_show_while_compiling_and_closing_cancels_it(launch, monkey
     window = launch(ready=False)
     qtbot.waitUntil(lambda: "Compiling" in window.notice_bar.text.text())
     assert colour_of(window, sample[0].root) == class_colour(LIGHT, sample[0].labels[-1], 5)
-    assert not window.menus.by_title["Train"].isEnabled()
+    assert not window.menus.by_id["train"].isEnabled()
 
 
 def test_clicks_and_arrow_keys_move_the_selection(window, qtbot):
@@ -54,7 +54,7 @@ def test_clicks_and_arrow_keys_move_the_selection(window, qtbot):
         qtbot.keyClick(view, key)
         seen.append(selected_phrase(window))
     assert seen == ["The", "plot", "The plot", "is not original", "is not", "plot"]
-    assert window.inspector.phrase.text() == "“plot”"
+    assert window.panels["inspector"].widget.phrase.text() == "“plot”"
 
 
 def test_space_folds_and_unfolds(window, qtbot):
@@ -103,7 +103,7 @@ def test_each_colouring_and_theme_draws_something_else(window, qtbot):
 
 
 def test_the_filter_finds_text_as_people_type_it(window, qtbot, sample):
-    panel = window.sentence_list
+    panel = window.panels["sentences"].widget
     qtbot.keyClicks(panel.search, "DOESN'T l")
     expected = [index for index, text in enumerate(sample.texts()) if "does n't l" in text.lower()]
     assert window.session.sentences.rows.tolist() == expected != []
@@ -117,13 +117,13 @@ def test_the_filter_finds_text_as_people_type_it(window, qtbot, sample):
 
 def test_the_inspector_follows_the_chosen_loss(window, qtbot):
     focus = window.session.focus
-    choose(window.inspector.scope, "the selected node")
+    choose(window.panels["inspector"].widget.scope, "the selected node")
     qtbot.mouseClick(window.tree_area.views[0], LEFT, pos=window.tree_area.views[0].position_of(2))
-    choose(window.inspector.aim, "very negative")
+    choose(window.panels["inspector"].widget.aim, "very negative")
     expected = inspect(load_model(), focus.tree, LossChoice(2, 0))
     qtbot.waitUntil(lambda: np.array_equal(focus.main.inspection.gradients, expected.gradients))
-    window.inspector.sheet.repaint()
-    drawn = {name: vector for _, name, vector in window.inspector.sheet.strips}
+    window.panels["inspector"].widget.sheet.repaint()
+    drawn = {name: vector for _, name, vector in window.panels["inspector"].widget.sheet.strips}
     assert np.array_equal(drawn["gradient"], expected.gradients[2])
     assert {term.name for term in expected.terms(2)} < set(drawn)
 
@@ -132,7 +132,10 @@ def test_an_unlabelled_tree_still_has_gradients(launch, tmp_path):
     (tmp_path / "bare.txt").write_text("(-1 (-1 not) (-1 good))")
     window = launch(tmp_path / "bare.txt")
     assert window.session.focus.main.inspection.gradient_norms.min() > 0
-    assert (window.inspector.scope.currentText(), window.inspector.aim.currentText()) == ("the root", "very positive")
+    assert (
+        window.panels["inspector"].widget.scope.currentText(),
+        window.panels["inspector"].widget.aim.currentText(),
+    ) == ("the root", "very positive")
 
 
 def test_markup_in_words_stays_text(launch, tmp_path, save_as):
@@ -144,7 +147,7 @@ def test_markup_in_words_stays_text(launch, tmp_path, save_as):
     shown.setHtml(QToolTip.text())
     assert shown.toPlainText().startswith("<slow> &amp;\nPredicted")
     save_as(tmp_path / "tree.svg")
-    window.menus.by_title["Export tree…"].trigger()
+    window.menus.by_id["export-tree"].trigger()
     window.session.progress_jobs.finish("Writing")
     assert {"<slow>", "&amp;"} <= {
         text.text for text in ElementTree.parse(tmp_path / "tree.svg").iterfind(".//{*}text")

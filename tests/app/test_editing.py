@@ -5,8 +5,8 @@ import pytest
 from PySide6.QtCore import Qt
 from support.controls import choose
 
-from sentree.app.state.composing import SCENES
-from sentree.app.window.dialogs import Button
+from sentree.app.state.composing import GUIDED_EDITS
+from sentree.app.widgets.dialogs import Button
 from sentree.engine import edits, leave_one_out, load_model, parse_text
 
 LEFT, CONTROL = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ControlModifier
@@ -94,12 +94,12 @@ def test_dragging_brackets_anew_and_parsing_again_is_separate(window, qtbot, set
 
 def test_a_phrase_is_grafted_from_another_sentence_and_leaving_can_be_undone(window, qtbot, settle, click):
     qtbot.keyClick(click(window, 2), Qt.Key.Key_C, CONTROL)
-    window.sentence_list.move_by(1)
+    window.panels["sentences"].widget.move_by(1)
     settle(window)
     qtbot.keyClick(click(window, 0), Qt.Key.Key_V, CONTROL)
     grafted = settle(window)
     assert grafted.text.startswith("The plot warm")
-    window.sentence_list.move_by(1)
+    window.panels["sentences"].widget.move_by(1)
     window.session.editor.undo()
     assert settle(window) == grafted
 
@@ -118,18 +118,18 @@ def test_editing_while_training(window, qtbot, click):
 def test_pins_show_each_model_and_are_saved_reopened_and_exported(
     window, launch, qtbot, settle, click, save_as, answers, tmp_path
 ):
-    view, table = click(window, ORIGINAL), window.pin_table.table
+    view, table = click(window, ORIGINAL), window.panels["variants"].widget.table
     for keys in ("Ctrl+D", "Ctrl+Shift+N", "Ctrl+D", "Ctrl+D"):
         qtbot.keySequence(view, keys)
     settle(window)
-    window.pin_table.all_models.click()
+    window.panels["variants"].widget.all_models.click()
     settle(window)
     pinned = window.session.pins.trees
     assert (table.rowCount(), table.columnCount(), table.isVisible()) == (2, 4, True)
     expected = load_model("treelstm").predict_roots(pinned)[1]
     np.testing.assert_allclose(table.item(1, 3).data(Qt.ItemDataRole.UserRole), expected, atol=1e-6)
     save_as(tmp_path / "table.csv")
-    window.pin_table.buttons["Export…"].click()
+    window.panels["variants"].widget.buttons["Export…"].click()
     with (tmp_path / "table.csv").open(encoding="utf-8-sig") as file:
         assert len(list(csv.DictReader(file))) == 6
     answers.reply = Button.Save
@@ -149,18 +149,21 @@ def test_contributions_follow_the_selected_node(window, settle, click, sample):
 
 
 def test_an_alternative_is_one_click_from_the_tree(window, qtbot, settle, click):
-    window.menus.by_title["Alternatives panel"].trigger()
+    window.menus.by_id["alternatives-panel"].trigger()
     click(window, ORIGINAL)
     settle(window)
-    rows, nearest = window.swap_panel.list, window.session.explainer.neighbours.value[0].phrase.text
+    rows, nearest = (
+        window.panels["alternatives"].widget.list,
+        window.panels["alternatives"].state.neighbours.value[0].phrase.text,
+    )
     [item] = rows.findItems(nearest, Qt.MatchFlag.MatchExactly)
     qtbot.mouseClick(rows.viewport(), LEFT, pos=rows.visualItemRect(item).center())
     assert settle(window).text.startswith(f"The plot is not {nearest} ,")
 
 
 def test_the_guided_example(window, qtbot, settle, answers):
-    window.menus.by_title["Negation and contrast"].trigger()
-    for _ in SCENES[1:]:
+    window.menus.by_id["negation-and-contrast"].trigger()
+    for _ in GUIDED_EDITS[1:]:
         qtbot.mouseClick(window.notice_bar.button, LEFT)
     settle(window)
     [shares], texts = window.session.pins.results.value, [tree.text for tree in window.session.pins.trees]

@@ -9,7 +9,7 @@ from support.builders import chain_text
 from support.controls import choose
 
 from sentree.app.state.training import PACES
-from sentree.app.state.vanishing import SCENES
+from sentree.app.state.vanishing import GUIDED_RUNS
 from sentree.app.window.settings_dialog import SettingsDialog
 from sentree.engine import gradient_flow, load_model
 
@@ -27,12 +27,12 @@ def use(qtbot):
 
 
 def drawn_terms(window):
-    window.inspector.sheet.repaint()
-    return {name for _, name, _ in window.inspector.sheet.strips}
+    window.panels["inspector"].widget.sheet.repaint()
+    return {name for _, name, _ in window.panels["inspector"].widget.sheet.strips}
 
 
 def test_a_new_stacked_bilstm_trains_live_as_a_chain(window, qtbot):
-    window.menus.by_title["Settings…"].trigger()
+    window.menus.by_id["settings"].trigger()
     dialog, focus, view = window.findChild(SettingsDialog), window.session.focus, window.tree_area.views[0]
     assert not dialog.fields["layers"].isVisible()
     choose(dialog.start, "a new LSTM")
@@ -40,19 +40,19 @@ def test_a_new_stacked_bilstm_trains_live_as_a_chain(window, qtbot):
     for name, text in {"layers": "2", "dim": "8", "embed": "8"}.items():
         qtbot.keyClicks(dialog.fields[name], text)
     qtbot.mouseClick(dialog.go, LEFT)
-    qtbot.waitUntil(window.menus.by_title["Chain"].isEnabled)
-    window.menus.by_title["Chain"].trigger()
+    qtbot.waitUntil(window.menus.by_id["chain"].isEnabled)
+    window.menus.by_id["chain"].trigger()
     qtbot.waitUntil(lambda: focus.chain_of(focus.main) is not None)
     first = focus.main.inspection.chain
     qtbot.waitUntil(lambda: not np.array_equal(focus.main.inspection.chain.so_far, first.so_far))
     assert window.tool_bar.model.currentText().startswith("Run 1: 2-layer BiLSTM")
     assert view.picture().shape.row_titles == ("layer 1 →", "layer 1 ←", "layer 2 →", "layer 2 ←", "so far")
     qtbot.mouseClick(view, LEFT, pos=view.position_of(2))
-    assert window.inspector.phrase.text() == "Layer 1 →: “The plot is”"
+    assert window.panels["inspector"].widget.phrase.text() == "Layer 1 →: “The plot is”"
     assert {"input gate", "forget gate", "output gate", "candidate", "memory"} < drawn_terms(window)
     qtbot.keyClick(view, Qt.Key.Key_Up)
     qtbot.keyClick(view, Qt.Key.Key_Right)
-    assert window.inspector.phrase.text().startswith("Layer 1 ←: “not original ,")
+    assert window.panels["inspector"].widget.phrase.text().startswith("Layer 1 ←: “not original ,")
 
 
 def test_comparing_links_the_selection_and_lists_disagreements(window, use, qtbot, sample):
@@ -60,17 +60,17 @@ def test_comparing_links_the_selection_and_lists_disagreements(window, use, qtbo
     focus, (left, right) = window.session.focus, window.tree_area.views
     assert right.isVisible()
     qtbot.mouseClick(right, LEFT, pos=right.position_of(2))
-    assert focus.reading(focus.main).selected == focus.reading(focus.other).selected == 2
+    assert focus.shown_shape(focus.main).selected == focus.shown_shape(focus.other).selected == 2
     assert "left forget gate" in drawn_terms(window)
     qtbot.mouseClick(left, LEFT, pos=left.position_of(2))
     assert "tensor term xᵀV x" in drawn_terms(window)
 
-    window.sentence_list.disagreements.click()
+    window.panels["sentences"].widget.disagreements.click()
     qtbot.waitUntil(lambda: window.session.sentences.share_read == 1)
     ours, theirs = (load_model(name).predict(sample).root_labels for name in ("rntn", "treelstm"))
     assert window.session.sentences.rows.tolist() == np.flatnonzero(ours != theirs).tolist() != []
 
-    plots = window.flow_panel.plot_row
+    plots = window.panels["gradient-flow"].widget.plot_row
     qtbot.waitUntil(lambda: len(plots.plots) == 4 and all(len(plot.lines) >= 2 for plot in plots.plots))
     qtbot.waitUntil(lambda: len(plots.plots[0].lines["0"].yData) > 0)  # a line is there before its flow is computed
     np.testing.assert_allclose(10 ** plots.plots[0].lines["0"].yData, gradient_flow(load_model("rntn"), sample[0]))
@@ -92,14 +92,14 @@ def test_a_tree_too_large_for_a_recurrent_model_is_explained_in_place(launch, us
 def test_the_guided_example_shows_what_it_says(window, qtbot, answers, save_as, tmp_path):
     session, outcomes = window.session, []
     session.training.set_pace(PACES[-1])
-    window.menus.by_title["Why gradients vanish"].trigger()
-    for number, scene in enumerate(SCENES):
-        qtbot.waitUntil(lambda name=scene.name: session.open_models.current.name == name and not session.training.busy)
+    window.menus.by_id["why-gradients-vanish"].trigger()
+    for number, guided in enumerate(GUIDED_RUNS):
+        qtbot.waitUntil(lambda name=guided.name: session.open_models.current.name == name and not session.training.busy)
         qtbot.waitUntil(lambda: not session.jobs.pending())
-        assert window.notice_bar.text.text().endswith(scene.story)
+        assert window.notice_bar.text.text().endswith(guided.story)
         first = gradient_flow(session.training.run.plan.start, session.focus.tree)
         outcomes.append((session.overlay.series()[-1], first[-1] / first[0], session.training.diverged))
-        if number + 1 < len(SCENES):
+        if number + 1 < len(GUIDED_RUNS):
             qtbot.mouseClick(window.notice_bar.button, LEFT)
     small, large, clipped, identity, lstm = (series for series, _, _ in outcomes)
     assert [diverged for _, _, diverged in outcomes] == [False, True, False, False, False]
@@ -112,7 +112,7 @@ def test_the_guided_example_shows_what_it_says(window, qtbot, answers, save_as, 
     assert min(identity.flow[-1], lstm.flow[-1]) > 1000 * small.flow[-1]
 
     save_as(tmp_path / "flow.svg")
-    window.menus.by_title["Export plots…"].trigger()
+    window.menus.by_id["export-plots"].trigger()
     window.session.progress_jobs.finish("Writing")
     assert {"Gradient flow", "— LSTM"} <= {
         text.text for text in ElementTree.parse(tmp_path / "flow.svg").iterfind(".//{*}text")

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractSlider
 
 from sentree.app.state.training import PACES
-from sentree.app.window.dialogs import Button
+from sentree.app.widgets.dialogs import Button
 from sentree.app.window.settings_dialog import SettingsDialog
 from sentree.engine import inspect, load_model, train
 from sentree.engine.training.claims import interrupted_runs
@@ -19,8 +19,8 @@ SMALL = {"dim": 8, "epochs": 4, "threads": 2}
 
 @pytest.fixture
 def press(qtbot):
-    def press(window, title):
-        action = window.menus.by_title[title]
+    def press(window, id):
+        action = window.menus.by_id[id]
         qtbot.waitUntil(action.isEnabled)
         qtbot.mouseClick(window.tool_bar.widgetForAction(action), Qt.MouseButton.LeftButton)
 
@@ -39,8 +39,8 @@ def reach(qtbot):
 @pytest.fixture
 def finish(qtbot):
     def finish(window):
-        window.training_panel.pace.setValue(0)
-        window.training_panel.pace.setValue(len(PACES) - 1)
+        window.panels["training"].widget.pace.setValue(0)
+        window.panels["training"].widget.pace.setValue(len(PACES) - 1)
         qtbot.waitUntil(lambda: window.status_bar.run.text().startswith("Finished"), timeout=30_000)
         qtbot.waitUntil(lambda: not window.session.training.busy)
         return window.session.open_models.current.model
@@ -56,27 +56,27 @@ def window(window):
 
 def test_a_live_run_moves_the_tree_and_ends_in_the_apis_model(window, press, reach, finish, qtbot, sample):
     focus = window.session.focus
-    press(window, "Train")
+    press(window, "train")
     reach(window, 1)
     before = focus.main.inspection
     reach(window, window.session.training.snapshot.step + 2)
     assert not np.array_equal(focus.main.inspection.probabilities, before.probabilities)
-    window.sentence_list.move_by(5)
+    window.panels["sentences"].widget.move_by(5)
     qtbot.waitUntil(lambda: focus.main.inspection is not None)
     assert focus.main.inspection.tree == sample[5]
     model = finish(window)
     assert np.array_equal(model.weights["V"], train(sample, device="cpu", **SMALL).weights["V"])
     qtbot.waitUntil(lambda: np.array_equal(focus.main.inspection.gradients, inspect(model, sample[5]).gradients))
-    panel = window.training_panel
+    panel = window.panels["training"].widget
     qtbot.waitUntil(lambda: len(panel.plot_row.plots) == 5 and len(panel.plot_row.plots[0].lines["loss"].yData) == 36)
     assert set(panel.plot_row.plots[2].lines) == {*model.weights, "clipped"}
     assert "all, always neutral" in panel.plot_row.plots[1].lines
 
 
 def test_step_rate_rewind_pause_and_stop(window, press, reach, qtbot):
-    training, focus, panel = window.session.training, window.session.focus, window.training_panel
+    training, focus, panel = window.session.training, window.session.focus, window.panels["training"].widget
     for step in (1, 2, 3):
-        press(window, "Step")
+        press(window, "step")
         reach(window, step)
     assert (training.snapshot.step, training.paused) == (3, True)
     panel.rate.selectAll()
@@ -87,10 +87,10 @@ def test_step_rate_rewind_pause_and_stop(window, press, reach, qtbot):
     qtbot.waitUntil(lambda: np.array_equal(focus.main.inspection.probabilities, first))
     qtbot.mouseClick(panel.present, Qt.MouseButton.LeftButton)
     qtbot.waitUntil(lambda: np.array_equal(focus.main.inspection.probabilities, latest))
-    press(window, "Train")
-    press(window, "Pause")
+    press(window, "train")
+    press(window, "pause")
     qtbot.waitUntil(lambda: training.paused)
-    press(window, "Stop")
+    press(window, "stop")
     qtbot.waitUntil(lambda: not training.active)
     assert window.status_bar.run.text().startswith("Stopped")
 
@@ -98,7 +98,7 @@ def test_step_rate_rewind_pause_and_stop(window, press, reach, qtbot):
 def test_closing_mid_run_leaves_no_thread_and_the_next_launch_resumes(
     window, launch, press, reach, finish, qtbot, sample
 ):
-    press(window, "Train")
+    press(window, "train")
     reach(window, 2)
     assert window.close()
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("sentree")]
@@ -113,7 +113,7 @@ def test_closing_mid_run_leaves_no_thread_and_the_next_launch_resumes(
 
 
 def test_an_unsaved_model_is_not_lost_without_asking(window, press, finish, answers, save_as, tmp_path):
-    press(window, "Train")
+    press(window, "train")
     model = finish(window)
     answers.reply = Button.Cancel
     assert not window.close()
@@ -128,7 +128,7 @@ def test_an_unsaved_model_is_not_lost_without_asking(window, press, finish, answ
 
 
 def test_the_settings_dialog_checks_as_you_type_and_divergence_is_told(window, qtbot):
-    window.menus.by_title["Settings…"].trigger()
+    window.menus.by_id["settings"].trigger()
     dialog = window.findChild(SettingsDialog)
     qtbot.keyClicks(dialog.fields["batch"], "0")
     assert ("batch must be" in dialog.problem.text(), dialog.go.isEnabled()) == (True, False)
@@ -157,7 +157,7 @@ def test_cycles_are_collected_on_the_gui_thread_alone(window, press, finish, qtb
     worker = threading.Thread(target=litter)
     gc.callbacks.append(note)
     try:
-        press(window, "Train")
+        press(window, "train")
         finish(window)
         worker.start()
         worker.join()
@@ -169,11 +169,11 @@ def test_cycles_are_collected_on_the_gui_thread_alone(window, press, finish, qtb
 
 
 def test_plots_export_with_their_titles(window, press, finish, save_as, tmp_path):
-    press(window, "Train")
+    press(window, "train")
     finish(window)
     for suffix in ("svg", "pdf", "png"):
         save_as(tmp_path / f"plots.{suffix}")
-        window.menus.by_title["Export plots…"].trigger()
+        window.menus.by_id["export-plots"].trigger()
         window.session.progress_jobs.finish("Writing")
         assert (tmp_path / f"plots.{suffix}").stat().st_size > 5000
     texts = {text.text.strip() for text in ElementTree.parse(tmp_path / "plots.svg").iterfind(".//{*}text")}

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
 
 from sentree.app.state.focus import Draft
-from sentree.app.window import dialogs
+from sentree.app.widgets import dialogs
 from sentree.app.window.unplaced_dialog import UnplacedDialog
 from sentree.engine import parse_trees, read_treebank
 from sentree.engine.labelling.store import LabelStore
@@ -63,12 +63,12 @@ def test_a_pinned_tree_from_a_finer_scale_is_drawn(window):
 
 
 def test_every_widget_follows_a_change_of_theme(window, qapp):
-    window.show_panel("Gradient flow")
+    window.panels["gradient-flow"].show()
     window.session.labelling.turn(True)
     window.appearance.choose("dark")
     qapp.processEvents()
     for widget, role in (
-        (window.flow_panel.models, QPalette.ColorRole.Base),
+        (window.panels["gradient-flow"].widget.models, QPalette.ColorRole.Base),
         (window.label_bar.every_phrase, QPalette.ColorRole.WindowText),
     ):
         widget.ensurePolished()
@@ -78,14 +78,14 @@ def test_every_widget_follows_a_change_of_theme(window, qapp):
 def test_train_stays_in_sight_on_a_small_screen(window, qtbot):
     window.resize(960, 540)
     qtbot.waitUntil(lambda: window.tool_bar.toolButtonStyle() == Qt.ToolButtonStyle.ToolButtonIconOnly)
-    qtbot.waitUntil(window.tool_bar.widgetForAction(window.menus.by_title["Settings…"]).isVisible)
+    qtbot.waitUntil(window.tool_bar.widgetForAction(window.menus.by_id["settings"]).isVisible)
 
 
 def test_results_do_not_outlive_their_data_in_a_hidden_panel(window, qtbot):
-    window.show_panel("Search")
-    qtbot.waitUntil(lambda: window.search_panel.table.model().rowCount() > 0)
-    window.docks["Search"].hide()
-    assert window.search_panel.table.model().rowCount() == 0
+    window.panels["search"].show()
+    qtbot.waitUntil(lambda: window.panels["search"].widget.table.model().rowCount() > 0)
+    window.docks["search"].hide()
+    assert window.panels["search"].widget.table.model().rowCount() == 0
 
 
 def test_an_ended_run_frees_its_timeline_without_a_full_collection(window, qtbot):

@@ -44,9 +44,9 @@ def reviews(tmp_path):
     return tmp_path / "reviews.csv"
 
 
-def trigger(window, title):
+def trigger(window, id):
     window.menus.refresh()
-    window.menus.by_title[title].trigger()
+    window.menus.by_id[id].trigger()
 
 
 def settle(qtbot, window):
@@ -85,14 +85,14 @@ def test_from_a_csv_through_a_kill_to_a_better_model(launch, qtbot, reviews, sav
     assert (load_model().predict(REVIEWS[:3]).root_labels != CORRECTED).all()
 
     session.training.set_pace(float("inf"))
-    trigger(window, "Fine-tune")
+    trigger(window, "fine-tune")
     qtbot.waitUntil(lambda: session.analysis.results.value is not None, timeout=60_000)
     assert "3 got better and 0 got worse" in session.notices.current.text
-    assert window.search_panel.table.model().rowCount() == 3
+    assert window.panels["search"].widget.table.model().rowCount() == 3
     save_as(tmp_path / "tuned.safetensors")
-    trigger(window, "Save model…")
+    trigger(window, "save-model")
     save_as(tmp_path / "labels.txt")
-    trigger(window, "Export your labels…")
+    trigger(window, "export-your-labels")
     settle(qtbot, window)
     exported = [nltk.Tree.fromstring(line) for line in (tmp_path / "labels.txt").read_text().splitlines()]
     assert [int(tree.label()) for tree in exported] == CORRECTED
@@ -128,7 +128,7 @@ def test_labelling_with_keys_suggestions_brackets_and_undo(window, qtbot, review
     import_file(qtbot, window, reviews).go.click()
     session = window.session
     qtbot.waitUntil(lambda: len(session.sentences.rows) == 5, timeout=60_000)
-    trigger(window, "Label")
+    trigger(window, "label")
     qtbot.waitUntil(lambda: session.sentences.share_read == 1)
     queue, book = session.sentences.rows.tolist(), session.labelling.book
     assert queue == np.argsort(load_model().predict_roots(REVIEWS).max(axis=1)).tolist()
@@ -148,10 +148,10 @@ def test_labelling_with_keys_suggestions_brackets_and_undo(window, qtbot, review
     session.editor.group(0, 1)
     assert ((0, 2) in book.trees[3].spans, book.trees[3].labels[-1]) == (True, root)
     while session.editor.past:
-        trigger(window, "Undo")
+        trigger(window, "undo")
     assert book.mine == {}
     while session.editor.future:
-        trigger(window, "Redo")
+        trigger(window, "redo")
     assert (0, 2) in book.trees[3].spans
 
     session.editor.type("sentence", "Brand new words")
@@ -165,23 +165,23 @@ def test_labelling_with_keys_suggestions_brackets_and_undo(window, qtbot, review
 
 
 def test_the_evaluation_panel_matches_the_command_and_its_cells_open_examples(window, qtbot, capsys, save_as, tmp_path):
-    trigger(window, "Evaluate")
-    panel, analysis = window.evaluation_panel, window.session.analysis
+    trigger(window, "evaluate")
+    panel, analysis = window.panels["evaluation"].widget, window.session.analysis
     qtbot.waitUntil(lambda: panel.detail.model().rowCount() == 5)
     main(["eval", "sample", "--json"])
     figures = json.loads(capsys.readouterr().out)
     assert panel.headline.model().row(1)[1:] == [figures["root"], *figures["counts"]["root"].values()]
     assert [panel.detail.model().row(line)[1:] for line in range(5)] == figures["confusion"]["root"]
     panel.detail.clicked.emit(panel.detail.model().index(3, 4))
-    table = window.search_panel.table
+    table = window.panels["search"].widget.table
     qtbot.waitUntil(lambda: table.model().rowCount() == figures["confusion"]["root"][3][3] > 0)
     table.selectRow(0)
     assert (window.session.focus.tree.text, window.session.focus.tree.labels[-1]) == (table.model().row(0)[0], 3)
 
-    choose(window.search_panel.ready_made, "Negations")
+    choose(window.panels["search"].widget.ready_made, "Negations")
     settle(qtbot, window)
     save_as(tmp_path / "found.csv")
-    window.search_panel.export.click()
+    window.panels["search"].widget.export.click()
     settle(qtbot, window)
     main(["search", "sample", "--split", "test", "--ready-made", "negation"])
     printed = [row[1:] for row in csv.reader(capsys.readouterr().out.splitlines())]
@@ -192,8 +192,8 @@ def test_the_evaluation_panel_matches_the_command_and_its_cells_open_examples(wi
 def test_another_scale_is_not_scored_until_the_user_says_how(window, qtbot, tmp_path):
     (tmp_path / "two.txt").write_text("(1 (-1 so) (1 good))\n(0 awful)\n")
     window.session.open(str(tmp_path / "two.txt"))
-    trigger(window, "Evaluate")
-    panel = window.evaluation_panel
+    trigger(window, "evaluate")
+    panel = window.panels["evaluation"].widget
     qtbot.waitUntil(lambda: "different classes" in panel.note.text())
     panel.bar.by_polarity.click()
     qtbot.waitUntil(lambda: "0+1 negative, 2 left out, 3+4 positive" in panel.note.text())
@@ -201,11 +201,12 @@ def test_another_scale_is_not_scored_until_the_user_says_how(window, qtbot, tmp_
 
 
 def test_the_map_is_linked_to_the_tree_and_moves_in_training(window, qtbot):
-    window.show_panel("Map")
+    window.panels["map"].show()
     qtbot.waitUntil(
-        lambda: window.map_panel.plot is not None and len(window.map_panel.plot.tree_points) > 0, timeout=60_000
+        lambda: window.panels["map"].widget.plot is not None and len(window.panels["map"].widget.plot.tree_points) > 0,
+        timeout=60_000,
     )
-    plot, session = window.map_panel.plot, window.session
+    plot, session = window.panels["map"].widget.plot, window.session
     settle(qtbot, window)
     lonely = int(np.abs(plot.figures.projection.points[:, 0]).argmax())
     qtbot.mouseClick(

@@ -33,7 +33,7 @@ def steps_shown(qtbot, window):
 
 
 def test_a_language_model_shows_surprisals_their_moves_and_samples(window, qtbot):
-    assert not window.docks["Output"].isVisible()
+    assert not window.docks["output"].isVisible()
     steps = train_from_dialog(qtbot, window, "Language model", start="a new Kneser-Ney n-gram")
     session, model = window.session, window.session.open_models.current.model
     assert steps.surprisals.tolist() == pytest.approx([bits for _, bits in model.surprisals(steps.tree.text)], abs=1e-4)
@@ -41,12 +41,12 @@ def test_a_language_model_shows_surprisals_their_moves_and_samples(window, qtbot
     session.editor.type("phrase", "Every")
     qtbot.waitUntil(lambda: session.focus.tree.tokens[0] == "Every")
     assert any(steps_shown(qtbot, window).shifts.values())
-    window.show_panel("Output")
-    window.output_panel.sample.click()
-    qtbot.waitUntil(lambda: len(window.output_panel.text.toPlainText().split()) > 100)
+    window.panels["output"].show()
+    window.panels["output"].widget.sample.click()
+    qtbot.waitUntil(lambda: len(window.panels["output"].widget.text.toPlainText().split()) > 100)
     session.open_models.choose(session.open_models.entries[0])
     qtbot.waitUntil(lambda: session.focus.main.inspection is not None)
-    assert not window.docks["Output"].isVisible()
+    assert not window.docks["output"].isVisible()
 
 
 def test_a_tagger_is_scored_in_the_panel_as_by_the_command(window, qtbot, tmp_path, capsys):
@@ -56,12 +56,12 @@ def test_a_tagger_is_scored_in_the_panel_as_by_the_command(window, qtbot, tmp_pa
         for node, parent in enumerate(steps.tree.parents)
         if not steps.tree.children(node)
     )
-    window.show_panel("Evaluation")
-    qtbot.waitUntil(lambda: window.evaluation_panel.headline.model().rowCount() == 1)
+    window.panels["evaluation"].show()
+    qtbot.waitUntil(lambda: window.panels["evaluation"].widget.headline.model().rowCount() == 1)
     window.session.open_models.save(window.session.open_models.current, tmp_path / "m")
     main(["eval", "sample", "--model", str(tmp_path / "m"), "--json"])
     figures = json.loads(capsys.readouterr().out)
-    assert window.evaluation_panel.headline.model().row(0)[1:] == [figures["accuracy"], figures["tokens"]]
+    assert window.panels["evaluation"].widget.headline.model().row(0)[1:] == [figures["accuracy"], figures["tokens"]]
 
 
 def test_the_gradient_is_followed_from_an_output_into_the_input(window, qtbot, save_as, tmp_path):
@@ -69,15 +69,15 @@ def test_the_gradient_is_followed_from_an_output_into_the_input(window, qtbot, s
     chain, view = steps.chain, window.tree_area.active_view
     assert "".join(steps.written[:-1]) == steps.tree.text[::-1]
     qtbot.mouseClick(view, Qt.MouseButton.LeftButton, pos=view.position_of(chain.first_output + chain.decoder + 1))
-    choose(window.inspector.scope, "the selected output")
+    choose(window.panels["inspector"].widget.scope, "the selected output")
     qtbot.mouseClick(view, Qt.MouseButton.LeftButton, pos=view.position_of(0))
     norms = steps_shown(qtbot, window).states.gradient_norms[: len(chain.tokens)]
     assert (norms > 0).tolist() == [column <= chain.decoder + 1 for column in range(len(chain.tokens))]
-    assert window.inspector.phrase.text().startswith("Encoder")
-    window.show_panel("Output")
-    qtbot.waitUntil(lambda: window.output_panel.candidates.model().rowCount() == 5)
+    assert window.panels["inspector"].widget.phrase.text().startswith("Encoder")
+    window.panels["output"].show()
+    qtbot.waitUntil(lambda: window.panels["output"].widget.candidates.model().rowCount() == 5)
     save_as(tmp_path / "vectors.csv")
-    window.output_panel.export.click()
+    window.panels["output"].widget.export.click()
     qtbot.waitUntil((tmp_path / "vectors.csv").exists, timeout=60_000)
     first = list(csv.reader((tmp_path / "vectors.csv").read_text("utf-8-sig").splitlines()))[1]
     assert list(map(float, first[1:])) == pytest.approx(steps.states.vector(chain.decoder - 1).value.tolist(), abs=1e-4)

@@ -13,16 +13,15 @@ from ...engine.pictures.palette import class_colour, ramp_table
 from ...engine.tasks.sequences.inspection import SequenceInspection
 from ..drawing.marks import draw_node, sized_font
 from ..state.focus import Focus
-from .appearance import Appearance
-from .widgets import tooltip
+from ..widgets.appearance import Appearance
+from ..widgets.controls import tooltip
 
 _MARGIN = 8
 _BAR_ROW = 18
 _MOST_CLASSES = 11
 _LIKELIEST = {"lm": "Likeliest next tokens", "tag": "Likeliest tags", "seq2seq": "Likeliest outputs"}
-_LEFT, _RIGHT = (
-    Qt.AlignmentFlag.AlignVCenter | side for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
-)
+_LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
+_RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
 
 
 def _norm(vector: Vector) -> float:
@@ -34,25 +33,27 @@ class NodeSheet(QWidget):
 
     def __init__(self, focus: Focus, appearance: Appearance) -> None:
         super().__init__()
-        self._focus, self._appearance = focus, appearance
+        self._focus = focus
+        self._appearance = appearance
         self._y = 0.0
         self.strips: list[tuple[QRectF, str, Vector]] = []  # as last drawn, for tooltips
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        focus.changed.connect(self.update)
-        appearance.changed.connect(self.update)
+        focus.changed.connect(lambda: self.update())
+        appearance.changed.connect(lambda: self.update())
 
     def paintEvent(self, _event: QPaintEvent) -> None:
-        reading = self._focus.reading(self._focus.active)
-        self._y, self.strips = 2.0, []
+        shown = self._focus.shown_shape(self._focus.active)
+        self._y = 2.0
+        self.strips = []
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(self._appearance.theme.paper))
-            if reading is None or not (reading.states or reading.steps):
+            if shown is None or not (shown.states or shown.steps):
                 self._line(painter, "Node states appear once the model is ready.", faint=True)
                 return
-            if reading.steps:
-                self._likeliest(painter, reading.steps, reading.steps.chain.output_at(reading.selected))
-            if reading.states:
-                self._node(painter, reading.states, reading.selected, reading.shape.labels[reading.selected])
+            if shown.steps:
+                self._likeliest(painter, shown.steps, shown.steps.chain.output_at(shown.selected))
+            if shown.states:
+                self._node(painter, shown.states, shown.selected, shown.shape.labels[shown.selected])
         self.setMinimumHeight(int(self._y) + _MARGIN)
 
     def event(self, event: QEvent) -> bool:
@@ -80,7 +81,8 @@ class NodeSheet(QWidget):
             self._shares(painter, shares)
 
     def _likeliest(self, painter: QPainter, steps: SequenceInspection, output: int) -> None:
-        theme, written = self._appearance.theme, steps.written[output]
+        theme = self._appearance.theme
+        written = steps.written[output]
         self._line(painter, _LIKELIEST[steps.model.settings.task], bold=True)
         for text, chance in steps.likeliest(output):
             box = self._take(_BAR_ROW)
@@ -107,7 +109,8 @@ class NodeSheet(QWidget):
         return box
 
     def _line(self, painter: QPainter, text: str, figure: str = "", faint: bool = False, bold: bool = False) -> None:
-        box, theme = self._take(17), self._appearance.theme
+        box = self._take(17)
+        theme = self._appearance.theme
         painter.setFont(sized_font(11, bold))
         painter.setPen(QColor(theme.faint_ink if faint else theme.ink))
         painter.drawText(box, _LEFT, text)
@@ -120,10 +123,12 @@ class NodeSheet(QWidget):
         self._line(painter, title, key, bold=True)
 
     def _probabilities(self, painter: QPainter, shares: Vector, gold: int) -> None:
-        classes, theme = len(shares), self._appearance.theme
+        classes = len(shares)
+        theme = self._appearance.theme
         self._line(painter, "Class probabilities", bold=True)
         for label in sorted(np.argsort(-shares)[:_MOST_CLASSES].tolist()):
-            box, colour = self._take(_BAR_ROW), class_colour(theme, label, classes)
+            box = self._take(_BAR_ROW)
+            colour = class_colour(theme, label, classes)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             draw_node(painter, QPointF(box.left() + 7, box.center().y()), 7, colour, class_signs(classes)[label], theme)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
@@ -134,18 +139,19 @@ class NodeSheet(QWidget):
 
     def _strip(self, painter: QPainter, name: str, vector: Vector, height: int, full: float | None) -> None:
         self._line(painter, name, f"{_norm(vector):.3g}")
-        self._cells(painter, name, vector, height, full)
+        self._units(painter, name, vector, height, full)
 
     def _term(self, painter: QPainter, term: Term) -> None:
         self._line(painter, term.name, f"{_norm(term.value):.2g} · {_norm(term.gradient):.2g}")
-        self._cells(painter, term.name, term.value, 10, 1.0)
+        self._units(painter, term.name, term.value, 10, 1.0)
         self._y += 1
-        self._cells(painter, f"gradient of {term.name}", term.gradient, 5, None)
+        self._units(painter, f"gradient of {term.name}", term.gradient, 5, None)
         self._y += 1
 
-    def _cells(self, painter: QPainter, name: str, vector: Vector, height: int, full: float | None) -> None:
-        """A cell for each unit, at full colour for ±`full`, or else for the vector's own largest entry."""
-        table, box = ramp_table(self._appearance.theme.diverging), self._take(height)
+    def _units(self, painter: QPainter, name: str, vector: Vector, height: int, full: float | None) -> None:
+        """A patch for each unit, at full colour for ±`full`, or else for the vector's own largest entry."""
+        table = ramp_table(self._appearance.theme.diverging)
+        box = self._take(height)
         scaled = np.nan_to_num(vector / (full or np.abs(vector).max() or 1)).clip(-1, 1)
         pixels = table[((scaled + 1) * (len(table) // 2)).round().astype(np.intp)]
         painter.drawImage(box, QImage(pixels.data, len(pixels), 1, QImage.Format.Format_RGB32))

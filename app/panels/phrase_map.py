@@ -5,9 +5,12 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QWidget
 
+from ..state.map_state import MapState
 from ..state.session import Session
-from .appearance import Appearance
-from .widgets import column, plain_label, ticker
+from ..widgets.appearance import Appearance
+from ..widgets.controls import plain_label, ticker
+from ..widgets.layouts import column
+from .panel import Panel, PanelContext, Side
 
 if TYPE_CHECKING:
     from .plots.phrase_map import MapPlot
@@ -16,10 +19,12 @@ _HINT = "Small dots are the treebank's phrases, in their predicted colours; larg
 _EVERY_MS = 60
 
 
-class MapPanel(QWidget):
-    def __init__(self, session: Session, appearance: Appearance) -> None:
+class MapWidget(QWidget):
+    def __init__(self, map_state: MapState, session: Session, appearance: Appearance) -> None:
         super().__init__()
-        self._session, self._map_state, self._appearance = session, session.map_state, appearance
+        self._session = session
+        self._map_state = map_state
+        self._appearance = appearance
         self.plot: MapPlot | None = None
         self._hint = plain_label(faint=True, wrap=True)
         self._column = column(self._hint, margin=6)
@@ -45,7 +50,9 @@ class MapPanel(QWidget):
         self._show_soon()
 
     def _show(self) -> None:
-        sample, projection, focus = self._map_state.sample.value, self._map_state.projection.value, self._session.focus
+        sample = self._map_state.sample.value
+        projection = self._map_state.projection.value
+        focus = self._session.focus
         waiting = (
             "Placing the phrases…" if focus.main.sentiment_weights else "Choose a sentiment model to map its phrases."
         )
@@ -71,3 +78,15 @@ class MapPanel(QWidget):
         original = self._session.sentences.corpus.book.original
         if self._map_state.sample.is_about(original):
             self._session.show_sentence(*original.locate(node))
+
+
+class MapPanel(Panel):
+    id = "map"
+    title = "Map"
+    place = Side.RIGHT
+
+    def __init__(self, context: PanelContext) -> None:
+        super().__init__(context)
+        session = context.session
+        self.state = MapState(session.jobs, session.focus, session.sentences)
+        self.widget = MapWidget(self.state, session, context.appearance)

@@ -1,4 +1,4 @@
-"""All that there is to draw of one model's reading of one sentence."""
+"""All that there is to draw of what one model makes of one sentence."""
 
 from dataclasses import dataclass
 

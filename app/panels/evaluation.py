@@ -1,5 +1,6 @@
-"""The panel of accuracies, confusion matrices and extremes. Every cell opens what it counts."""
+"""The panel of accuracies, confusion matrices and extremes. Every figure opens what it counts."""
 
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from PySide6.QtCore import QModelIndex, QSize
@@ -12,22 +13,30 @@ from ...engine.evaluation.metrics import BINARY_RULE
 from ...engine.sheets import Sheet, write_csv
 from ..state.analysis import Study
 from ..state.session import Session
-from .appearance import Appearance
-from .files import Files
-from .sheet_view import SheetView
+from ..widgets.appearance import Appearance
+from ..widgets.controls import button, keep_running, plain_label, ticker, tooltip
+from ..widgets.files import Files
+from ..widgets.layouts import column, row
+from ..widgets.menu_items import Action
+from ..widgets.sheet_view import SheetView
+from .panel import MenuSection, Panel, PanelContext, Side
 from .study_bar import StudyBar
-from .widgets import button, column, plain_label, row, ticker, tooltip
 
 
-class EvaluationPanel(QWidget):
+class EvaluationWidget(QWidget):
     def __init__(self, session: Session, files: Files, appearance: Appearance) -> None:
         super().__init__()
-        self._session, self._analysis, self._files, self._appearance = session, session.analysis, files, appearance
+        self._session = session
+        self._analysis = session.analysis
+        self._files = files
+        self._appearance = appearance
         self._study: Study | None = None
         self._scores: Sheet | None = None
         self._keys: list[str] = []  # of the sheet behind each tab
-        self.bar, self.tabs = StudyBar(session), QTabBar(drawBase=False, expanding=False)
-        self.headline, self.detail = SheetView(), SheetView()
+        self.bar = StudyBar(session)
+        self.tabs = QTabBar(drawBase=False, expanding=False)
+        self.headline = SheetView()
+        self.detail = SheetView()
         self.note = plain_label(faint=True)
         self.note.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.exports = [
@@ -56,23 +65,36 @@ class EvaluationPanel(QWidget):
         return "accuracy" if view is self.headline else self._keys[self.tabs.currentIndex()]
 
     def _sheet(self, view: SheetView) -> Sheet | None:
-        return self._study.sheets[self._key(view)] if self._study else self._scores if view is self.headline else None
+        if self._study:
+            return self._study.sheets[self._key(view)]
+        return self._scores if view is self.headline else None
 
     def _show(self) -> None:
-        study, scores = self._analysis.study.value, self._analysis.scores.value
+        study = self._analysis.study.value
+        scores = self._analysis.scores.value
         for widget in (self.tabs, self.detail, self.exports[1]):
             widget.setVisible(not self._analysis.of_sequences)
-        widening = 2 if self._analysis.of_sequences else 1.3 if study and study.search.rival else 1
+        if self._analysis.of_sequences:
+            widening = 2.0
+        elif study and study.search.rival:
+            widening = 1.3
+        else:
+            widening = 1.0
         self.headline.wanted_width = int(widening * self._headline_width)
         self.headline.updateGeometry()
-        (self._timer.stop if study or scores or not self.isVisible() else self._timer.start)()
-        self.note.setText(self._remarks(study) if study else "" if scores else self.bar.hindrance)
-        self.note.setToolTip(tooltip(self.note.text() + f"\nX but Y: {contrasts.RULE}." * bool(study)))
+        keep_running(self._timer, self.isVisible() and not (study or scores))
+        if study:
+            self.note.setText(self._remarks(study))
+            self.note.setToolTip(tooltip(f"{self.note.text()}\nX but Y: {contrasts.RULE}."))
+        else:
+            self.note.setText("" if scores else self.bar.hindrance)
+            self.note.setToolTip(tooltip(self.note.text()))
         for export in self.exports:
             export.setEnabled(bool(study or scores))
         if study is self._study and scores is self._scores:
             return
-        self._study, self._scores = study, scores
+        self._study = study
+        self._scores = scores
         if study and (keys := list(study.sheets)[1:]) != self._keys:
             self.tabs.blockSignals(True)
             while self.tabs.count():
@@ -88,7 +110,11 @@ class EvaluationPanel(QWidget):
         if not study.report.scores.all.total:
             return "Nothing here has a label yet. Press Label, or a key from 0 to 4, to give some."
         mine = len(self._session.sentences.corpus.book.mine)
-        told = f"By polarity: {study.mapping}. " * bool(study.mapping) + f"With your labels for {mine:,}. " * bool(mine)
+        told = ""
+        if study.mapping:
+            told += f"By polarity: {study.mapping}. "
+        if mine:
+            told += f"With your labels for {mine:,}. "
         return f"{told}Click a cell for its examples. Binary: {BINARY_RULE}."
 
     def _show_detail(self) -> None:
@@ -102,11 +128,9 @@ class EvaluationPanel(QWidget):
         view.show_rows(sheet.header, len(sheet.rows), sheet.rows.__getitem__, wide, tint)
 
     def _tint(self, sheet: Sheet, line: int, place: int) -> QColor | None:
-        """By the cell's share of its gold class."""
-        counts, colour = (
-            [cell for cell in sheet.rows[line] if isinstance(cell, int)],
-            QColor(self._appearance.theme.accent),
-        )
+        """By the count's share of its gold class."""
+        counts = [count for count in sheet.rows[line] if isinstance(count, int)]
+        colour = QColor(self._appearance.theme.accent)
         colour.setAlphaF(0.6 * counts[place - 1] / (sum(counts) or 1))
         return colour if place else None
 
@@ -122,3 +146,19 @@ class EvaluationPanel(QWidget):
         if sheet := self._sheet(view):
             _, header, rows = sheet
             self._files.export_table("table", partial(write_csv, header, rows))
+
+
+class EvaluationPanel(Panel):
+    id = "evaluation"
+    title = "Evaluation"
+    place = Side.BOTTOM
+
+    def __init__(self, context: PanelContext) -> None:
+        super().__init__(context)
+        self.state = context.session.analysis
+        self.widget = EvaluationWidget(context.session, context.files, context.appearance)
+
+    def actions(self) -> Mapping[MenuSection, Sequence[Action]]:
+        return {
+            MenuSection.MODEL: [Action("evaluate", "E&valuate", "Accuracy, confusion and extremes", self.show, "F9")]
+        }

@@ -1,5 +1,7 @@
 """The table of pinned variants, with each model's distribution over the classes."""
 
+from collections.abc import Mapping, Sequence
+
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import (
@@ -18,9 +20,12 @@ from ...engine.inspection.states import Vector
 from ...engine.pictures.palette import class_colour, signed
 from ..state.focus import Draft
 from ..state.session import Session
-from .appearance import Appearance
-from .files import Files
-from .widgets import button, column, outlined, plain_label, row, tooltip
+from ..widgets.appearance import Appearance
+from ..widgets.controls import button, outlined, plain_label, tooltip
+from ..widgets.files import Files
+from ..widgets.layouts import column, row
+from ..widgets.menu_items import Action
+from .panel import MenuSection, Panel, PanelContext, Side
 
 _SHARES = Qt.ItemDataRole.UserRole
 _FIGURE_WIDTH = 46
@@ -35,7 +40,8 @@ class _Distribution(QStyledItemDelegate):
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
     ) -> None:
         super().paint(painter, option, index)
-        shares, bar = index.data(_SHARES) or (), QRectF(option.rect).adjusted(_FIGURE_WIDTH, 4, -6, -4)
+        shares = index.data(_SHARES) or ()
+        bar = QRectF(option.rect).adjusted(_FIGURE_WIDTH, 4, -6, -4)
         left = bar.left()
         for label, share in enumerate(shares):
             colour = QColor(class_colour(self._appearance.theme, label, len(shares)))
@@ -46,7 +52,9 @@ class _Distribution(QStyledItemDelegate):
 class PinTable(QWidget):
     def __init__(self, session: Session, files: Files, appearance: Appearance) -> None:
         super().__init__()
-        self._session, self._pins, self._files = session, session.pins, files
+        self._session = session
+        self._pins = session.pins
+        self._files = files
         self.table = QTableWidget()
         self.table.setItemDelegate(_Distribution(appearance, self))
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
@@ -54,7 +62,8 @@ class PinTable(QWidget):
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.table.verticalHeader().setDefaultSectionSize(22)
         self.table.verticalHeader().hide()
-        self.all_models, self._hint = outlined(QCheckBox("All models")), plain_label(faint=True, wrap=True)
+        self.all_models = outlined(QCheckBox("All models"))
+        self._hint = plain_label(faint=True, wrap=True)
         self.all_models.setToolTip("A column for every open model, not only those on screen")
         self.buttons = {
             "Unpin": button("Unpin", "Remove the selected rows", self._unpin),
@@ -83,7 +92,8 @@ class PinTable(QWidget):
         self._session.editor.open(Draft(tree, tree.root, gold_classes=tree.classes or 5))
 
     def _show(self) -> None:
-        pins, table = self._pins, self.table
+        pins = self._pins
+        table = self.table
         hint = pins.results.problem if pins.trees else "Edit a sentence and press Pin to keep each variant here."
         self._hint.setText(hint)
         self._hint.setVisible(bool(hint))
@@ -98,13 +108,60 @@ class PinTable(QWidget):
             table.setItem(line, 0, text)
             for place in range(len(pins.entries)):
                 shares = pins.results.value[place][line] if pins.results.value else None
-                table.setItem(line, 1 + place, QTableWidgetItem() if shares is None else _cell(shares))
+                table.setItem(line, 1 + place, QTableWidgetItem() if shares is None else _distribution_item(shares))
 
 
-def _cell(shares: Vector) -> QTableWidgetItem:
-    cell = QTableWidgetItem(signed(float(sentiment_of(shares))))
-    cell.setData(_SHARES, shares.tolist())
-    cell.setToolTip(
+def _distribution_item(shares: Vector) -> QTableWidgetItem:
+    item = QTableWidgetItem(signed(float(sentiment_of(shares))))
+    item.setData(_SHARES, shares.tolist())
+    item.setToolTip(
         tooltip("\n".join(f"{name}: {share:.0%}" for name, share in zip(class_names(len(shares)), shares, strict=True)))
     )
-    return cell
+    return item
+
+
+class VariantsPanel(Panel):
+    id = "variants"
+    title = "Variants"
+    place = Side.BOTTOM
+    hidden_at_quit = True
+    widget: PinTable
+
+    def __init__(self, context: PanelContext) -> None:
+        super().__init__(context)
+        self.state = context.session.pins
+        self.widget = PinTable(context.session, context.files, context.appearance)
+        self.state.pinned.connect(self.show)
+
+    def actions(self) -> Mapping[MenuSection, Sequence[Action]]:
+        files = self.context.files
+        pins = self.context.session.pins
+        return {
+            MenuSection.OPEN_AND_SAVE: [
+                Action(
+                    "open-variants", "Open &variants…", "Add saved variants to the pinned ones", files.open_variants
+                ),
+                Action(
+                    "save-variants",
+                    "Save varia&nts…",
+                    "Save the pinned variants",
+                    files.save_variants,
+                    enabled=lambda: pins.trees,
+                ),
+            ],
+            MenuSection.EXPORT: [
+                Action(
+                    "export-variants",
+                    "Export varian&ts…",
+                    "Save the table of pinned variants as CSV",
+                    self.widget.export,
+                    enabled=lambda: pins.trees,
+                )
+            ],
+            MenuSection.EDIT: [Action("pin", "Pin", "Keep this variant in a table", self._pin, "Ctrl+D")],
+        }
+
+    def _pin(self) -> None:
+        session = self.context.session
+        if session.focus.tree:
+            session.pins.pin(session.focus.tree)

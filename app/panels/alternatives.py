@@ -10,15 +10,20 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 from ...engine import edits
 from ...engine.pictures.palette import class_colour, signed
 from ..drawing.marks import sized_font
+from ..state.alternatives import Alternatives
 from ..state.session import Session
-from .appearance import Appearance
-from .widgets import column, plain_label, ticker, tooltip
+from ..widgets.appearance import Appearance
+from ..widgets.controls import keep_running, plain_label, ticker, tooltip
+from ..widgets.layouts import column
+from .panel import Panel, PanelContext, Side
 
 
-class SwapPanel(QWidget):
-    def __init__(self, session: Session, appearance: Appearance) -> None:
+class AlternativesList(QWidget):
+    def __init__(self, alternatives: Alternatives, session: Session, appearance: Appearance) -> None:
         super().__init__()
-        self._session, self._explainer, self._appearance = session, session.explainer, appearance
+        self._session = session
+        self._alternatives = alternatives
+        self._appearance = appearance
         self._edits: list[Callable[[], None] | None] = []  # for each row
         self._shown: object = None
         self.list = QTreeWidget(columnCount=2)
@@ -32,23 +37,29 @@ class SwapPanel(QWidget):
         self.setLayout(column((self.list, 1), hint, margin=6))
         self._timer = ticker(self, 200, self._show)
         self.list.itemClicked.connect(self._swap_in)
-        self._explainer.changed.connect(self._show)
-        session.focus.changed.connect(self._show)
+        self._alternatives.changed.connect(self._show)
 
     def _swap_in(self, item: QTreeWidgetItem) -> None:
         if edit := self._edits[self.list.indexOfTopLevelItem(item)]:
             edit()
 
     def _show(self) -> None:
-        explainer, editor, tree = self._explainer, self._session.editor, self._session.focus.tree
-        swaps, neighbours, model = explainer.swaps, explainer.neighbours, self._session.focus.active.sentiment_weights
+        alternatives = self._alternatives
+        editor = self._session.editor
+        tree = self._session.focus.tree
+        swaps = alternatives.swaps
+        neighbours = alternatives.neighbours
+        model = self._session.focus.active.sentiment_weights
         self.setEnabled(model is not None)
-        indexing = explainer.wanted and model is not None and not (explainer.index.value or explainer.index.problem)
-        (self._timer.start if indexing else self._timer.stop)()
-        shown = (id(swaps.value), swaps.problem, id(neighbours.value), indexing and explainer.index.share, tree)
-        if not (explainer.wanted and tree and model) or shown == self._shown:
+        indexing = (
+            alternatives.wanted and model is not None and not (alternatives.index.value or alternatives.index.problem)
+        )
+        keep_running(self._timer, indexing)
+        shown = (id(swaps.value), swaps.problem, id(neighbours.value), indexing and alternatives.index.share, tree)
+        if not (alternatives.wanted and tree and model) or shown == self._shown:
             return
-        self._shown, self._edits = shown, []
+        self._shown = shown
+        self._edits = []
         self.list.clear()
         self._heading("Swaps that move the root most", "shift")
         for leaf, word, shift in swaps.value or ():
@@ -62,8 +73,8 @@ class SwapPanel(QWidget):
             swatch.fill(QColor(class_colour(self._appearance.theme, label, model.classes)))
             self._row(phrase.text, f"{similarity:.2f}", partial(editor.graft, phrase)).setIcon(0, QIcon(swatch))
         if neighbours.value is None:
-            reading = f"Reading the treebank, {explainer.index.share:.0%}…" if indexing else "Searching…"
-            self._row(explainer.index.problem or neighbours.problem or reading)
+            reading = f"Reading the treebank, {alternatives.index.share:.0%}…" if indexing else "Searching…"
+            self._row(alternatives.index.problem or neighbours.problem or reading)
 
     def _row(self, text: str, figure: str = "", edit: Callable[[], None] | None = None) -> QTreeWidgetItem:
         item = QTreeWidgetItem(self.list, [text, figure])
@@ -78,3 +89,14 @@ class SwapPanel(QWidget):
         item = self._row(title, figure)
         item.setFont(0, sized_font(11, bold=True))
         item.setForeground(0, QColor(self._appearance.theme.ink))
+
+
+class AlternativesPanel(Panel):
+    id = "alternatives"
+    title = "Alternatives"
+    place = Side.RIGHT
+
+    def __init__(self, context: PanelContext) -> None:
+        super().__init__(context)
+        self.state = Alternatives(context.session.jobs, context.session.focus)
+        self.widget = AlternativesList(self.state, context.session, context.appearance)

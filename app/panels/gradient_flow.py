@@ -8,15 +8,19 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from ..state.session import Session
-from .appearance import Appearance
+from ..widgets.appearance import Appearance
+from ..widgets.controls import outlined
+from ..widgets.layouts import row
+from .panel import PaintPlots, Panel, PanelContext, Side
 from .plot_row import PlotRow
-from .widgets import outlined, row
 
 
-class FlowPanel(QWidget):
+class FlowWidget(QWidget):
     def __init__(self, session: Session, appearance: Appearance) -> None:
         super().__init__()
-        self._open_models, self._overlay, self._appearance = session.open_models, session.overlay, appearance
+        self._open_models = session.open_models
+        self._overlay = session.overlay
+        self._appearance = appearance
         self.models = outlined(QListWidget())
         self.models.setToolTip("Tick the models to plot")
         self.models.setFixedWidth(190)
@@ -27,7 +31,7 @@ class FlowPanel(QWidget):
         self.models.itemChanged.connect(self._tick)
         for event in (self._overlay.changed, self._open_models.changed, appearance.changed):
             event.connect(self._show)
-        session.training.advanced.connect(lambda *_: self.plot_row.redraw())
+        session.training.advanced.connect(self.plot_row.redraw)
 
     def sizeHint(self) -> QSize:
         return QSize(900, 185)
@@ -55,3 +59,32 @@ class FlowPanel(QWidget):
         entry = {self._open_models.entries[self.models.row(item)]}
         ticked = self._overlay.ticked
         self._overlay.tick(ticked | entry if item.checkState() == Qt.CheckState.Checked else ticked - entry)
+
+
+class GradientFlowPanel(Panel):
+    id = "gradient-flow"
+    title = "Gradient flow"
+    place = Side.BOTTOM
+    widget: FlowWidget
+
+    def __init__(self, context: PanelContext) -> None:
+        super().__init__(context)
+        session = context.session
+        self.state = session.overlay
+        self.widget = FlowWidget(session, context.appearance)
+        self._comparing = False
+        session.open_models.changed.connect(self._show_comparison)
+        session.training.started.connect(self._show_example)
+
+    def plots(self) -> PaintPlots | None:
+        return self.widget.painted if self.in_sight else None
+
+    def _show_comparison(self) -> None:
+        was_comparing = self._comparing
+        self._comparing = self.context.session.open_models.compared is not None
+        if self._comparing and not was_comparing:
+            self.show()
+
+    def _show_example(self) -> None:
+        if self.context.session.training.is_example:
+            self.show()

@@ -7,16 +7,17 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from ...engine import save_model, write_treebank
+from ...engine import save_model, write_graphml, write_treebank
 from ...engine.data import variants
 from ...engine.labelling.book import LabelBook
 from ...engine.outputs import check_not_an_input
+from ...engine.pictures.palette import Theme
 from ...engine.progress import Progress
 from ...engine.readers.exercises import EXERCISES
 from ...engine.readers.places import NAMED_TREEBANKS, files_of
 from ...engine.tasks.model_files import bundled_models
 from ...engine.tensor_files import SUFFIX
-from ..drawing.export import FORMATS
+from ..drawing.export import FORMATS, export_tree
 from ..state.open_models import Entry
 from ..state.session import Session
 from . import dialogs
@@ -30,7 +31,9 @@ _VARIANTS = f"Sentree variants (*{variants.SUFFIX})"
 
 class Files:
     def __init__(self, session: Session, preferences: QSettings, parent: QWidget) -> None:
-        self._session, self._preferences, self._parent = session, preferences, parent
+        self._session = session
+        self._preferences = preferences
+        self._parent = parent
         session.file_used.connect(self._remember)
 
     @property
@@ -54,7 +57,8 @@ class Files:
             self._session.open_model(path)
 
     def save_model(self) -> None:
-        entry, open_models = self._session.open_models.current, self._session.open_models
+        entry = self._session.open_models.current
+        open_models = self._session.open_models
         if entry and (path := self._ask_where("Save the model", "model", {_MODELS: SUFFIX})):
             model = entry.model
 
@@ -66,11 +70,9 @@ class Files:
 
     def close_model(self) -> None:
         if entry := self._session.open_models.current:
-            answer = (
-                dialogs.ask_to_save(self._parent, f"the model “{entry.name}”", False)
-                if entry.unsaved
-                else Button.Discard
-            )
+            answer = Button.Discard
+            if entry.unsaved:
+                answer = dialogs.ask_to_save(self._parent, f"the model “{entry.name}”", several=False)
             if answer == Button.Discard or (answer == Button.Save and self._save_at_once(entry)):
                 self._session.training.let_go(entry)
                 self._session.open_models.remove(entry)
@@ -91,6 +93,17 @@ class Files:
         """Off the GUI thread, for what may be as large as the treebank."""
         if path := self._ask_where_to_export(name, formats):
             self._write_aside(path, partial(write, path))
+
+    def export_tree(self, theme: Theme) -> None:
+        scene = self._session.scene(self._session.focus.active)
+
+        def write(path: Path, _progress: Progress) -> None:
+            if scene and path.suffix.lower() == ".graphml":
+                write_graphml(scene.inspection or scene.tree, path)
+            elif scene:
+                export_tree(path, scene, theme)
+
+        self.export_slowly("tree", write, (*FORMATS, "graphml"))
 
     def export_trees(self, only_labelled: bool) -> None:
         book = self._session.labelling.book

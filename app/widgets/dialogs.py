@@ -3,11 +3,12 @@
 import traceback
 from importlib.metadata import version
 
+from psygnal import EmitLoopError
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QMessageBox, QWidget
 
 from ...engine import DeviceError, InputError
-from .widgets import in_window_terms
+from .controls import in_window_terms
 
 Button = QMessageBox.StandardButton
 
@@ -33,17 +34,28 @@ def _box(parent: QWidget, icon: QMessageBox.Icon, text: str, buttons: Button = B
     return box
 
 
+def open_dialog(dialog: QDialog) -> None:
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.open()
+
+
 def show_error(parent: QWidget, error: BaseException) -> None:
+    # psygnal wraps whatever a signal's listener raises.
+    while isinstance(error, EmitLoopError) and error.__cause__:
+        error = error.__cause__
     details = ""
     if isinstance(error, InputError | DeviceError):
         lines = in_window_terms(str(error)).splitlines()
-        text = "\n".join(lines[:_MOST_LINES] + ["…"] * (len(lines) > _MOST_LINES))
+        text = "\n".join(lines[:_MOST_LINES])
+        if len(lines) > _MOST_LINES:
+            text += "\n…"
         if isinstance(error, InputError) and len(lines) > _MOST_LINES:
             details = "\n".join(map(str, error.problems))
     elif isinstance(error, OSError):
         text = f"{error.filename}: {error.strerror}"
     else:
-        text, details = f"Something went wrong inside Sentree: {error!r}", "".join(traceback.format_exception(error))
+        text = f"Something went wrong inside Sentree: {error!r}"
+        details = "".join(traceback.format_exception(error))
     box = _box(parent, QMessageBox.Icon.Warning, text)
     box.setDetailedText(details)
     box.open()
@@ -51,7 +63,9 @@ def show_error(parent: QWidget, error: BaseException) -> None:
 
 def ask_to_save(parent: QWidget, what: str, several: bool) -> Button:
     """Save, Discard or Cancel; or NoToAll, to discard this model and the others too."""
-    buttons = Button.Save | Button.Discard | Button.Cancel | (Button.NoToAll if several else Button.NoButton)
+    buttons = Button.Save | Button.Discard | Button.Cancel
+    if several:
+        buttons |= Button.NoToAll
     box = _box(parent, QMessageBox.Icon.Question, f"Save {what} first?", buttons)
     box.button(Button.Discard).setText("Discard")
     if several:

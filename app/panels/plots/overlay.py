@@ -12,7 +12,7 @@ _MEASURES = {"sentiment": "root accuracy, %", "lm": "perplexity", "tag": "accura
 
 
 class _Overlay(Plot):
-    step = 1.0
+    rounding = 1.0
 
     def points(self, series: Series) -> tuple[ArrayLike, ArrayLike]:
         raise NotImplementedError
@@ -24,18 +24,23 @@ class _Overlay(Plot):
             x, y = self.points(series)
             self._line(str(series.number), self.theme.series_colour(series.number), x, y)
             right = max(right, float(np.ceil(np.asarray(x, np.float64).max(initial=0))))
-        self._frame(right, self.step)
+        self._frame(right, self.rounding)
 
 
 class FlowPlot(_Overlay):
-    title_text, x_label, y_label, log = "Gradient flow", "steps back from the loss", "gradient norm", True
+    title_text = "Gradient flow"
+    x_label = "steps back from the loss"
+    y_label = "gradient norm"
+    log = True
 
     def points(self, series: Series) -> tuple[ArrayLike, ArrayLike]:
         return ((), ()) if series.flow is None else (np.arange(len(series.flow)), series.flow)
 
 
 class ClippingPlot(_Overlay):
-    title_text, y_label, log = "Gradient, ▼ clipped", "norm", True
+    title_text = "Gradient, ▼ clipped"
+    y_label = "norm"
+    log = True
 
     def points(self, series: Series) -> tuple[ArrayLike, ArrayLike]:
         return series.record.epochs, series.record.gradient_norm
@@ -49,14 +54,17 @@ class ClippingPlot(_Overlay):
 
 
 class LossPlot(_Overlay):
-    title_text, y_label, step = "Training loss", "cross-entropy", 0.5
+    title_text = "Training loss"
+    y_label = "cross-entropy"
+    rounding = 0.5
 
     def points(self, series: Series) -> tuple[ArrayLike, ArrayLike]:
         return series.record.epochs, series.record.loss
 
 
 class DevPlot(_Overlay):
-    title_text, step = "Dev", 10
+    title_text = "Dev"
+    rounding = 10
 
     def draw(self, figures: Sequence[Series]) -> None:
         self._label_axis("left", " or ".join(sorted({_MEASURES[series.task] for series in figures})))

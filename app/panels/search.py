@@ -1,5 +1,6 @@
 """The panel that finds phrases by their words, classes and children, and lists them."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from functools import partial
 
@@ -11,24 +12,32 @@ from ...engine.data.scales import class_names
 from ...engine.evaluation.search import AMONG, OUTCOMES, READY_MADE, RIVAL_OUTCOMES
 from ..state.analysis import Results
 from ..state.session import Session
-from .files import Files
-from .sheet_view import SheetView
+from ..widgets.controls import button, compact_box, keep_running, offer, plain_label, ticker
+from ..widgets.files import Files
+from ..widgets.layouts import column, row
+from ..widgets.menu_items import Action
+from ..widgets.sheet_view import SheetView
+from .panel import MenuSection, Panel, PanelContext, Side
 from .study_bar import StudyBar
-from .widgets import button, column, compact_box, offer, plain_label, row, ticker
 
 _NODES = {"phrase": "Phrase", "child": "A child", "sibling": "The other"}
 _WIDTHS = {"words": 84, "length": 44, "gold": 92, "predicted": 92, "confidence": 64}
 _MOST_CLASSES = 30
 
 
-class SearchPanel(QWidget):
+class SearchWidget(QWidget):
     def __init__(self, session: Session, files: Files) -> None:
         super().__init__()
-        self._session, self._analysis, self._files = session, session.analysis, files
+        self._session = session
+        self._analysis = session.analysis
+        self._files = files
         self._results: Results | None = None
         self.ready_made = compact_box("Searches to start from", 10)
-        self.among, self.outcome = compact_box("What to look among", 7), compact_box("Whether the model is right", 14)
-        self.bar, self.table, self.count = StudyBar(session), SheetView(), plain_label(faint=True)
+        self.among = compact_box("What to look among", 7)
+        self.outcome = compact_box("Whether the model is right", 14)
+        self.bar = StudyBar(session)
+        self.table = SheetView()
+        self.count = plain_label(faint=True)
         self.count.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.table.setSelectionBehavior(SheetView.SelectionBehavior.SelectRows)
         self.export = button("Export…", "Save what was found as CSV", self._export)
@@ -60,7 +69,8 @@ class SearchPanel(QWidget):
         for line, (node, title) in enumerate(_NODES.items(), 1):
             grid.addWidget(plain_label(title), line, 0)
             for place, condition in enumerate(fields(Pattern), 1):
-                name, about = condition.name, condition.metadata["about"]
+                name = condition.name
+                about = condition.metadata["about"]
                 given: QLineEdit | QComboBox
                 if name in ("gold", "predicted"):
                     given = compact_box(f"Its {name} class", 6)
@@ -112,18 +122,25 @@ class SearchPanel(QWidget):
         offer(self.outcome, OUTCOMES | RIVAL_OUTCOMES if rivals else OUTCOMES, query.outcome)
 
     def _show(self) -> None:
-        analysis, results = self._analysis, self._analysis.results.value
+        analysis = self._analysis
+        results = self._analysis.results.value
         self._show_query(analysis.query)
-        (self._timer.stop if analysis.study.value or not self.isVisible() else self._timer.start)()
+        keep_running(self._timer, self.isVisible() and not analysis.study.value)
         self.export.setEnabled(results is not None)
         if results:
             nodes, accuracy = results.matches
-            scored = f" · {accuracy} right, of {accuracy.total:,} with a label" * bool(accuracy.total)
-            self.count.setText(f"{len(nodes):,} found{scored}" + " · by polarity" * bool(results.study.mapping))
+            parts = [f"{len(nodes):,} found"]
+            if accuracy.total:
+                parts.append(f"{accuracy} right, of {accuracy.total:,} with a label")
+            if results.study.mapping:
+                parts.append("by polarity")
+            self.count.setText(" · ".join(parts))
         elif analysis.of_sequences:
             self.count.setText("Choose a sentiment model to search its phrases.")
+        elif analysis.study.value:
+            self.count.setText(analysis.results.problem or "Searching…")
         else:
-            self.count.setText(analysis.results.problem or "Searching…" if analysis.study.value else self.bar.hindrance)
+            self.count.setText(self.bar.hindrance)
         if results is not self._results:
             self._results = results
             self._list(results)
@@ -132,7 +149,8 @@ class SearchPanel(QWidget):
         if results is None:
             self.table.show_nothing()
             return
-        search, nodes = results.study.search, results.matches.nodes
+        search = results.study.search
+        nodes = results.matches.nodes
         self.table.show_rows(search.header[1:], len(nodes), lambda at: next(search.rows(nodes[at : at + 1]))[1:], (0,))
 
     def _open(self) -> None:
@@ -142,3 +160,21 @@ class SearchPanel(QWidget):
     def _export(self) -> None:
         if results := self._results:
             self._files.export_slowly("phrases", partial(self._analysis.export_results, results), ["csv"])
+
+
+class SearchPanel(Panel):
+    id = "search"
+    title = "Search"
+    place = Side.BOTTOM
+
+    def __init__(self, context: PanelContext) -> None:
+        super().__init__(context)
+        self.state = context.session.analysis
+        self.widget = SearchWidget(context.session, context.files)
+        self.state.searched.connect(self.show)
+
+    def actions(self) -> Mapping[MenuSection, Sequence[Action]]:
+        find = Action(
+            "find-phrases", "Find p&hrases", "Search by words, classes and structure", self.show, "Ctrl+Shift+F"
+        )
+        return {MenuSection.MODEL: [find]}

@@ -10,10 +10,12 @@ from ...engine.tasks.sentiment.chains import Chain
 from ...engine.tasks.sequences.inspection import SequenceChain
 from ...engine.tasks.sequences.model import SequenceModel
 from ..drawing.marks import sized_font
-from ..state.focus import LOSS_SCOPES, OUTPUT_SCOPES, Focus, Reading
-from .appearance import Appearance
+from ..state.focus import LOSS_SCOPES, OUTPUT_SCOPES, Focus, ShownShape
+from ..widgets.appearance import Appearance
+from ..widgets.controls import offer, plain_label
+from ..widgets.layouts import column
 from .node_sheet import NodeSheet
-from .widgets import column, offer, plain_label
+from .panel import Panel, PanelContext, Side
 
 _GOLD = -1
 
@@ -22,14 +24,15 @@ class Inspector(QWidget):
     def __init__(self, focus: Focus, appearance: Appearance) -> None:
         super().__init__()
         self._focus = focus
-        self._shown: object = None
+        self._subject: object = None
         self.phrase = plain_label("Click a node to look inside it.", wrap=True)
         self.phrase.setFont(sized_font(13, bold=True))
         # A long word must not widen the panel, nor a long phrase push the rest about.
         self.phrase.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.phrase.setFixedHeight(2 * self.phrase.fontMetrics().lineSpacing() + 2)
         self.phrase.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.scope, self.aim = QComboBox(), QComboBox()
+        self.scope = QComboBox()
+        self.aim = QComboBox()
         self.scope.setToolTip("Whose cross-entropy the gradients are taken from")
         self.aim.setToolTip("The class that a single node's loss aims at")
         self._form = form = QFormLayout(verticalSpacing=3)
@@ -55,15 +58,18 @@ class Inspector(QWidget):
         self._focus.follow_loss(self._focus.scope, None if aim == _GOLD else aim)
 
     def _show(self) -> None:
-        focus, model = self._focus, self._focus.active.model
-        reading, loss, classes = focus.reading(focus.active), focus.loss(focus.active), model.classes if model else 0
-        shown = (reading and (reading.shape, reading.selected), focus.scope, loss, classes, model and model.vocabulary)
-        if shown == self._shown:
+        focus = self._focus
+        model = self._focus.active.model
+        shown = focus.shown_shape(focus.active)
+        loss = focus.loss(focus.active)
+        classes = model.classes if model else 0
+        subject = (shown and (shown.shape, shown.selected), focus.scope, loss, classes, model and model.vocabulary)
+        if subject == self._subject:
             return
-        self._shown = shown
-        in_chain = bool(reading and isinstance(reading.shape, Chain))
-        if reading:
-            self.phrase.setText(_caption(reading, model))
+        self._subject = subject
+        in_chain = bool(shown and isinstance(shown.shape, Chain))
+        if shown:
+            self.phrase.setText(_caption(shown, model))
         self._form.setRowVisible(self.aim, not isinstance(model, SequenceModel))
         if isinstance(model, SequenceModel):
             offer(self.scope, OUTPUT_SCOPES, focus.scope)
@@ -77,16 +83,31 @@ class Inspector(QWidget):
         self.aim.setEnabled(loss.node != "all")
 
 
-def _caption(reading: Reading, model: Network | None) -> str:
-    shape, node = reading.shape, reading.selected
+def _caption(shown: ShownShape, model: Network | None) -> str:
+    shape = shown.shape
+    node = shown.selected
     if isinstance(shape, SequenceChain):
         row, column = divmod(node, len(shape.tokens))
-        side = ("Encoder, " if column < shape.decoder else "Decoder, ") * bool(shape.decoder)
+        side = ""
+        if shape.decoder:
+            side = "Encoder, " if column < shape.decoder else "Decoder, "
         return f"{side}{shape.row_titles[row]}".capitalize() + f": having read “{shape.tokens[column]}”"
     start, end = shape.spans[node]
     caption = f"“{shape.short_phrase(node, 6 if isinstance(shape, Chain) else 8)}”"
     if isinstance(shape, Chain):
         return f"{shape.row_titles[node // len(shape.tokens)].capitalize()}: {caption}"
     if isinstance(model, Model) and end - start == 1 and shape.tokens[start] not in model.vocabulary:
-        return f"{caption} (unknown word{', read by its spelling' * bool(model.spelling)})"
+        remark = "unknown word, read by its spelling" if model.spelling else "unknown word"
+        return f"{caption} ({remark})"
     return caption
+
+
+class InspectorPanel(Panel):
+    id = "inspector"
+    title = "Inspector"
+    place = Side.RIGHT
+    open_at_first = True
+
+    def __init__(self, context: PanelContext) -> None:
+        super().__init__(context)
+        self.widget = Inspector(context.session.focus, context.appearance)

@@ -1,6 +1,7 @@
 """The panel that follows a run: speed, learning rate, timeline and plots."""
 
 import math
+from bisect import bisect_left
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QLineEdit, QPushButton, QSlider, QWidget
@@ -9,15 +10,18 @@ from ...engine import InputError
 from ...engine.training.timeline import Frame
 from ..state.session import Session
 from ..state.training import PACES
-from .appearance import Appearance
+from ..widgets.appearance import Appearance
+from ..widgets.controls import parse_number, plain_label
+from ..widgets.layouts import column, row
+from .panel import PaintPlots, Panel, PanelContext, Side
 from .plot_row import PlotRow
-from .widgets import column, parse_number, plain_label, row
 
 
-class TrainingPanel(QWidget):
+class TrainingWidget(QWidget):
     def __init__(self, session: Session, appearance: Appearance) -> None:
         super().__init__()
-        self._session, self._training = session, session.training
+        self._session = session
+        self._training = session.training
         hint = "Press Train to see loss, accuracy and gradients here."
         self.plot_row = PlotRow(
             "run", lambda: session.training.figures(session.focus.main.gradient_by_distance()), hint, appearance
@@ -28,7 +32,8 @@ class TrainingPanel(QWidget):
         self.pace.setPageStep(1)
         self.pace.setToolTip("Slow the run down to watch it")
         self.pace.setFixedWidth(110)
-        self._pace_text, self._position_text = plain_label(faint=True), plain_label(faint=True)
+        self._pace_text = plain_label(faint=True)
+        self._position_text = plain_label(faint=True)
         self._pace_text.setFixedWidth(self.fontMetrics().horizontalAdvance("500 batches/s "))
         self._position_text.setFixedWidth(self.fontMetrics().horizontalAdvance("step 000,000 "))
         self.rate = QLineEdit()
@@ -49,7 +54,7 @@ class TrainingPanel(QWidget):
         self.timeline.valueChanged.connect(self._rewind)
         self.present.clicked.connect(lambda: self._training.rewind(None))
         self._training.changed.connect(self._show_controls)
-        self._training.advanced.connect(lambda *_: self._show_timeline())
+        self._training.advanced.connect(self._show_timeline)
         session.focus.changed.connect(self.plot_row.redraw)
         self._show_controls()
 
@@ -65,7 +70,8 @@ class TrainingPanel(QWidget):
         self._show_timeline()
 
     def _show_timeline(self) -> None:
-        training, snapshot = self._training, self._training.snapshot
+        training = self._training
+        snapshot = self._training.snapshot
         self.timeline.setEnabled(snapshot is not None)
         if snapshot is None:
             self.plot_row.reset()
@@ -77,7 +83,7 @@ class TrainingPanel(QWidget):
         if not self.timeline.isSliderDown():
             # The slider counts frames, with one place after the last for the present.
             steps = [frame.step for frame in snapshot.frames]
-            place = sum(earlier < step for earlier in steps) if training.rewound else len(steps)
+            place = bisect_left(steps, step) if training.rewound else len(steps)
             self._frames = snapshot.frames
             self.timeline.blockSignals(True)
             self.timeline.setMaximum(len(steps))
@@ -90,7 +96,8 @@ class TrainingPanel(QWidget):
             self._training.set_pace(PACES[place])
 
     def _choose_rate(self) -> None:
-        typed, run = self.rate.isModified(), self._training.run
+        typed = self.rate.isModified()
+        run = self._training.run
         self.rate.setModified(False)
         if typed and run:
             try:
@@ -101,3 +108,24 @@ class TrainingPanel(QWidget):
 
     def _rewind(self, place: int) -> None:
         self._training.rewind(self._frames[place] if place < len(self._frames) else None)
+
+
+class TrainingPanel(Panel):
+    id = "training"
+    title = "Training"
+    place = Side.BOTTOM
+    hidden_at_quit = True
+    widget: TrainingWidget
+
+    def __init__(self, context: PanelContext) -> None:
+        super().__init__(context)
+        self._training = context.session.training
+        self.widget = TrainingWidget(context.session, context.appearance)
+        self._training.started.connect(self._show_run)
+
+    def plots(self) -> PaintPlots | None:
+        return self.widget.plot_row.painted if self._training.snapshot else None
+
+    def _show_run(self) -> None:
+        if not self._training.is_example:
+            self.show()

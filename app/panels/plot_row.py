@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from .appearance import Appearance
-from .widgets import centred_hint, row, ticker
+from ..widgets.appearance import Appearance
+from ..widgets.controls import centred_hint, ticker
+from ..widgets.layouts import row
 
 if TYPE_CHECKING:
     from .plots.plot import Plot
@@ -26,7 +27,9 @@ def plot_kinds(family: str) -> Sequence[type[Plot]]:
 class PlotRow(QWidget):
     def __init__(self, family: str, figures: Callable[[], object], hint: str, appearance: Appearance) -> None:
         super().__init__()
-        self._family, self.figures, self._appearance = family, figures, appearance
+        self._family = family
+        self.figures = figures
+        self._appearance = appearance
         self.plots: list[Plot] = []
         self._turn = self._turns_since_change = 0
         self._hint = centred_hint(hint)
@@ -47,7 +50,8 @@ class PlotRow(QWidget):
         for plot in self.plots:
             self._row.removeWidget(plot)
             plot.deleteLater()
-        self.plots, self._turn = [], 0
+        self.plots = []
+        self._turn = 0
         self._hint.show()
         self.redraw()
 
@@ -66,4 +70,5 @@ class PlotRow(QWidget):
             self.plots.append(kinds[self._turn](self._appearance.theme))
             self._row.addWidget(self.plots[-1], 1)
         self.plots[self._turn].draw(figures)
-        self._turn, self._turns_since_change = (self._turn + 1) % len(kinds), self._turns_since_change + 1
+        self._turn = (self._turn + 1) % len(kinds)
+        self._turns_since_change = self._turns_since_change + 1

@@ -2,13 +2,13 @@
 
 from importlib.resources import files
 
+from psygnal import Signal
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
 from ...engine.pictures.palette import DARK, LIGHT, Theme
-from ..state.events import Event
 
 THEMES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
 _ICON_PIXELS = 96
@@ -17,8 +17,9 @@ Role = QPalette.ColorRole
 
 
 class Appearance:
+    changed = Signal()
+
     def __init__(self, choice: str) -> None:
-        self.changed: Event[[]] = Event()
         # The one style that takes a palette at its word on every platform.
         QApplication.setStyle("Fusion")
         self.choose(choice)

@@ -3,13 +3,15 @@
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from ..state.session import Session
-from .widgets import offer, outlined, row
+from ..widgets.controls import offer, outlined
+from ..widgets.layouts import row
 
 
 class StudyBar(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._analysis = session, session.analysis
+        self._session = session
+        self._analysis = session.analysis
         self.split = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.split.setToolTip("Which part of the treebank to study")
         self.by_polarity = outlined(QCheckBox("By polarity"))

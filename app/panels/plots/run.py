@@ -10,7 +10,8 @@ from .plot import Plot
 
 
 class LossPlot(Plot):
-    title_text, y_label = "Training loss", "cross-entropy"
+    title_text = "Training loss"
+    y_label = "cross-entropy"
 
     def draw(self, figures: RunFigures) -> None:
         loss = figures.curves.loss
@@ -19,10 +20,12 @@ class LossPlot(Plot):
 
 
 class AccuracyPlot(Plot):
-    title_text, y_label = "Dev", "accuracy, %"
+    title_text = "Dev"
+    y_label = "accuracy, %"
 
     def draw(self, figures: RunFigures) -> None:
-        epochs, colours = [result.epoch for result in figures.curves.dev], self.theme.series
+        epochs = [result.epoch for result in figures.curves.dev]
+        colours = self.theme.series
         key = dict(zip(figures.curves.dev[0].scores.curves, colours, strict=False))
         for name, colour in key.items():
             points = np.array([result.scores.curves[name] for result in figures.curves.dev], np.float64)
@@ -38,12 +41,15 @@ class AccuracyPlot(Plot):
                 np.array([neutral] * 2, np.float64),
                 dashed=True,
             )
-        self._key(key | ({"- - neutral": self.theme.faint_ink} if figures.baseline else {}))
+        if figures.baseline:
+            key["- - neutral"] = self.theme.faint_ink
+        self._key(key)
         self._frame(figures.epochs, 1 if "perplexity" in key else 10, figures.cursor)
 
 
 class _NormsPlot(Plot):
-    y_label, log = "norm", True
+    y_label = "norm"
+    log = True
 
     def _draw_norms(self, figures: RunFigures, norms: NDArray[np.float64]) -> None:
         """A gated cell has too many parameters to tell apart, so W_i, W_f and the rest are drawn as one W."""
@@ -61,7 +67,8 @@ class GradientNormsPlot(_NormsPlot):
     title_text = "Gradients"
 
     def draw(self, figures: RunFigures) -> None:
-        curves, clipped = figures.curves, figures.curves.clipped > 0
+        curves = figures.curves
+        clipped = figures.curves.clipped > 0
         whole = np.linalg.norm(curves.gradient_norms[clipped], axis=1)
         self._marks("clipped", self.theme.faint_ink, curves.epochs[clipped], whole)
         self._draw_norms(figures, curves.gradient_norms)
@@ -75,7 +82,10 @@ class WeightNormsPlot(_NormsPlot):
 
 
 class DepthPlot(Plot):
-    title_text, x_label, y_label, log = "Gradient by depth", "depth in this sentence", "mean norm", True
+    title_text = "Gradient by depth"
+    x_label = "depth in this sentence"
+    y_label = "mean norm"
+    log = True
 
     def draw(self, figures: RunFigures) -> None:
         if (means := figures.flow) is not None:

@@ -16,7 +16,7 @@ from ....engine.pictures.palette import Theme
 from ...drawing.export import painted_figure
 from ...drawing.marks import sized_font
 
-_EXPORT_CELL = QSize(440, 300)
+_EXPORT_SIZE = QSize(440, 300)
 _KEY_LINE = 20
 _EXPORT_PEN = 2.5
 
@@ -35,7 +35,10 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
 class Plot(pg.PlotWidget):  # type: ignore[misc]
     """Ranges are set by hand and on round numbers, since redrawing an axis costs more than its curves."""
 
-    title_text, x_label, y_label, log = "", "epoch", "", False
+    title_text = ""
+    x_label = "epoch"
+    y_label = ""
+    log = False
 
     def __init__(self, theme: Theme) -> None:
         axes = {side: _Axis(side) for side in ("left", "bottom")}
@@ -97,15 +100,18 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             self.removeItem(self.lines.pop(name))
 
     def _fill(self, name: str, x: ArrayLike, y: ArrayLike) -> None:
-        xs, ys = np.asarray(x, np.float64), np.asarray(y, np.float64)
-        known = np.isfinite(ys) & (ys > 0 if self.log else True)
+        xs = np.asarray(x, np.float64)
+        ys = np.asarray(y, np.float64)
+        known = np.isfinite(ys)
+        if self.log:
+            known &= ys > 0
         self.lines[name].setData(xs[known], np.log10(ys[known]) if self.log else ys[known])
 
-    def _frame(self, right: float, step: float, cursor: float | None = None) -> None:
+    def _frame(self, right: float, rounding: float, cursor: float | None = None) -> None:
         heights = np.concatenate([np.empty(0), *(line.getData()[1] for line in self.lines.values())])
         low, high = (heights.min(), heights.max()) if len(heights) else (0, 0)
-        low = math.floor(low / step) * step
-        ranges = (right, low, max(math.ceil(high / step) * step, low + step))
+        low = math.floor(low / rounding) * rounding
+        ranges = (right, low, max(math.ceil(high / rounding) * rounding, low + rounding))
         if ranges != self._ranges:
             self._ranges = ranges
             self.setRange(xRange=(0, right), yRange=ranges[1:], padding=0.04)
@@ -130,20 +136,20 @@ def painted_plots(
     Returns what saves them.
     """
     columns = 2 if len(kinds) in (2, 4) else 3
-    size = QSize(columns * _EXPORT_CELL.width(), math.ceil(len(kinds) / columns) * _EXPORT_CELL.height())
+    size = QSize(columns * _EXPORT_SIZE.width(), math.ceil(len(kinds) / columns) * _EXPORT_SIZE.height())
 
     def paint(painter: QPainter) -> None:
         for index, kind in enumerate(kinds):
             plot = kind(theme)
             plot.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-            plot.resize(_EXPORT_CELL)
+            plot.resize(_EXPORT_SIZE)
             plot.show()
             plot.draw(figures)
             plot.embolden()
             plot.plotItem.layout.activate()
             down, across = divmod(index, columns)
-            cell = QRectF(across * plot.width(), down * plot.height(), plot.width(), plot.height())
-            plot.render(painter, cell.adjusted(12, 8, -12, -8), QRect(0, 0, plot.width(), plot.height()))
+            box = QRectF(across * plot.width(), down * plot.height(), plot.width(), plot.height())
+            plot.render(painter, box.adjusted(12, 8, -12, -8), QRect(0, 0, plot.width(), plot.height()))
             plot.deleteLater()
         painter.setFont(sized_font(12))
         for line, (name, colour) in enumerate(key, 1):

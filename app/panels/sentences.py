@@ -1,5 +1,7 @@
 """The panel of sentences, with their gold and predicted marks and a filter."""
 
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -24,8 +26,11 @@ from ..drawing.marks import draw_node
 from ..state.corpus import Corpus
 from ..state.sentences import VIEWS, Sentences
 from ..state.session import Session
-from .appearance import Appearance
-from .widgets import column, compact_box, offer, outlined, plain_label, row, tooltip
+from ..widgets.appearance import Appearance
+from ..widgets.controls import compact_box, offer, outlined, plain_label, tooltip
+from ..widgets.layouts import column, row
+from ..widgets.menu_items import Action
+from .panel import MenuSection, Panel, PanelContext, Side
 
 Index = QModelIndex | QPersistentModelIndex
 
@@ -47,7 +52,8 @@ def _marks(sentences: Sentences, tree: int) -> dict[str, tuple[int, int]]:
 
 
 def _text(corpus: Corpus, tree: int) -> str:
-    text, examples = corpus.texts[tree], corpus.examples
+    text = corpus.texts[tree]
+    examples = corpus.examples
     if examples and examples.task == "seq2seq":
         text += " → " + ("" if examples.level == "char" else " ").join(corpus.answers[text])
     return text[:_MOST_CHARACTERS]
@@ -64,7 +70,8 @@ class _Rows(QAbstractListModel):
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
             return None
-        tree, corpus = int(self._sentences.rows[index.row()]), self._sentences.corpus
+        tree = int(self._sentences.rows[index.row()])
+        corpus = self._sentences.corpus
         text = _text(corpus, tree)
         if role == Qt.ItemDataRole.DisplayRole:
             return text
@@ -76,10 +83,13 @@ class _Rows(QAbstractListModel):
 class _RowPainter(QStyledItemDelegate):
     def __init__(self, sentences: Sentences, appearance: Appearance, parent: QWidget) -> None:
         super().__init__(parent)
-        self._sentences, self._appearance = sentences, appearance
+        self._sentences = sentences
+        self._appearance = appearance
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        theme, box, tree = self._appearance.theme, option.rect, int(self._sentences.rows[index.row()])
+        theme = self._appearance.theme
+        box = option.rect
+        tree = int(self._sentences.rows[index.row()])
         self._sentences.want_marks(index.row())
         marks = _marks(self._sentences, tree).values()
         indent = 9 + _MARK_WIDTH * len(marks)
@@ -95,9 +105,8 @@ class _RowPainter(QStyledItemDelegate):
         painter.drawText(box.adjusted(indent, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for place, (label, classes) in enumerate(marks):
-            fill, sign = (
-                (class_colour(theme, label, classes), class_signs(classes)[label]) if label >= 0 else (NO_COLOUR, "")
-            )
+            fill = class_colour(theme, label, classes) if label >= 0 else NO_COLOUR
+            sign = class_signs(classes)[label] if label >= 0 else ""
             draw_node(
                 painter,
                 QPointF(box.left() + 12 + _MARK_WIDTH * place, box.top() + box.height() / 2),
@@ -112,7 +121,8 @@ class _RowPainter(QStyledItemDelegate):
 class SentenceList(QWidget):
     def __init__(self, session: Session, appearance: Appearance) -> None:
         super().__init__()
-        self._session, self._sentences = session, session.sentences
+        self._session = session
+        self._sentences = session.sentences
         self.search = QLineEdit(placeholderText="Filter…", clearButtonEnabled=True)
         self.search.setToolTip("Show only the sentences that contain this text")
         self.split = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
@@ -148,9 +158,9 @@ class SentenceList(QWidget):
         self.split.activated.connect(self._filter)
         self.table.selectionModel().selectionChanged.connect(self._pick)
         self.table.clicked.connect(self._restore)
-        self._sentences.opened.connect(self.search.clear)
+        self._sentences.opened.connect(lambda: self.search.clear())
         self._sentences.rows_changed.connect(self._list)
-        self._sentences.marks_changed.connect(self.table.viewport().update)
+        self._sentences.marks_changed.connect(lambda: self.table.viewport().update())
         self._sentences.marks_changed.connect(self._show_count)
         session.focus.tree_changed.connect(self._highlight)
 
@@ -178,9 +188,11 @@ class SentenceList(QWidget):
             sentences.filter(*wanted)
 
     def _list(self) -> None:
-        sentences, scroller = self._sentences, self.table.verticalScrollBar()
+        sentences = self._sentences
+        scroller = self.table.verticalScrollBar()
         # While disagreements are still being found the list only grows, and must not jump about.
-        grown, place = np.array_equal(sentences.rows[: len(self._listed)], self._listed), scroller.value()
+        grown = np.array_equal(sentences.rows[: len(self._listed)], self._listed)
+        place = scroller.value()
         self._rows.beginResetModel()
         self._rows.endResetModel()
         self._listed = sentences.rows
@@ -198,16 +210,15 @@ class SentenceList(QWidget):
         sentences = self._sentences
         self.disagreements.setVisible(sentences.other.model is not None)
         self.disagreements.setChecked(sentences.only_disagreements)
-        found, total = len(sentences.rows), len(sentences.corpus.texts)
+        found = len(sentences.rows)
+        total = len(sentences.corpus.texts)
         amount = f"{found:,}" if found == total else f"{found:,} of {total:,}"
         if sentences.share_read < 1:
             self.count.setText(f"{amount} · reading, {sentences.share_read:.0%}")
+        elif found and sentences.corpus.examples:
+            self.count.setText(f"{amount} listed")
         elif found:
-            self.count.setText(
-                f"{amount} listed"
-                if sentences.corpus.examples
-                else f"{amount} · marks: {', '.join(_marks(sentences, 0))}"
-            )
+            self.count.setText(f"{amount} · marks: {', '.join(_marks(sentences, 0))}")
         else:
             none_labelled = sentences.view == "mine" and not sentences.corpus.book.mine
             self.count.setText("Press Label to start labelling." if none_labelled else "No sentence matches.")
@@ -228,3 +239,44 @@ class SentenceList(QWidget):
         draft = self._session.focus.draft
         if draft and draft.edited:
             self._session.show_sentence(int(self._sentences.rows[index.row()]))
+
+
+class SentencesPanel(Panel):
+    id = "sentences"
+    title = "Sentences"
+    place = Side.LEFT
+    open_at_first = True
+    widget: SentenceList
+
+    def __init__(self, context: PanelContext) -> None:
+        super().__init__(context)
+        self.widget = SentenceList(context.session, context.appearance)
+
+    def actions(self) -> Mapping[MenuSection, Sequence[Action]]:
+        move_by = self.widget.move_by
+        return {
+            MenuSection.VIEW: [
+                Action(
+                    "next-sentence",
+                    "&Next sentence",
+                    "Show the next sentence in the list",
+                    partial(move_by, 1),
+                    "Ctrl+Down",
+                ),
+                Action(
+                    "previous-sentence",
+                    "&Previous sentence",
+                    "Show the sentence before",
+                    partial(move_by, -1),
+                    "Ctrl+Up",
+                ),
+                Action(
+                    "filter-sentences", "Filter &sentences", "Search the sentences", self._start_filtering, "Ctrl+F"
+                ),
+            ]
+        }
+
+    def _start_filtering(self) -> None:
+        self.show()
+        self.widget.search.setFocus()
+        self.widget.search.selectAll()

@@ -1,0 +1,26 @@
+"""Every panel, in the order of their tabs and menu entries."""
+
+from .alternatives import AlternativesPanel
+from .evaluation import EvaluationPanel
+from .gradient_flow import GradientFlowPanel
+from .inspector import InspectorPanel
+from .output import OutputPanel
+from .panel import Panel
+from .phrase_map import MapPanel
+from .search import SearchPanel
+from .sentences import SentencesPanel
+from .training import TrainingPanel
+from .variants import VariantsPanel
+
+PANELS: list[type[Panel]] = [
+    SentencesPanel,
+    InspectorPanel,
+    AlternativesPanel,
+    MapPanel,
+    TrainingPanel,
+    GradientFlowPanel,
+    VariantsPanel,
+    EvaluationPanel,
+    SearchPanel,
+    OutputPanel,
+]
