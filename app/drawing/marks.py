@@ -50,11 +50,12 @@ def draw_node(
     if suggested:
         fill = _washed_out(fill, theme.paper)
         painter.setPen(QPen(QColor(theme.faint_ink), 1, Qt.PenStyle.DashLine))
-    painter.setBrush(QColor(theme.paper if hollow else fill))
+    background = theme.paper if hollow else fill
+    painter.setBrush(QColor(background))
     painter.drawEllipse(centre, radius, radius)
     if not sign or radius < _SMALLEST_SIGNED:
         return
-    ink = QColor(0xFFFFFF if is_dark(theme.paper if hollow else fill) else 0x15181D)
+    ink = QColor(0xFFFFFF if is_dark(background) else 0x15181D)
     ink.setAlpha(150 if sign == "0" or suggested else 255)
     pen = QPen(ink, max(1.0, radius / 8), c=Qt.PenCapStyle.FlatCap)
     if path := _sign_path(sign, round(radius * 2) / 2):

@@ -115,10 +115,11 @@ class TreePicture:
             start, turn, corner, turned, end = (
                 QPointF(*one) for one in self.geometry.edge(node, self.shape.parents[node])
             )
-            path = self._edges[node] = QPainterPath(start)
+            path = QPainterPath(start)
             path.lineTo(turn)
             path.quadTo(corner, turned)
             path.lineTo(end)
+            self._edges[node] = path
         return self._edges[node]
 
     def _arrowhead(self, node: int) -> QPainterPath:

@@ -53,9 +53,9 @@ class MapWidget(QWidget):
         sample = self._map_state.sample.value
         projection = self._map_state.projection.value
         focus = self._session.focus
-        waiting = (
-            "Placing the phrases…" if focus.main.sentiment_weights else "Choose a sentiment model to map its phrases."
-        )
+        waiting = "Choose a sentiment model to map its phrases."
+        if focus.main.sentiment_weights:
+            waiting = "Placing the phrases…"
         self._hint.setText(_HINT if projection else self._map_state.projection.problem or waiting)
         if self.plot:
             self.plot.setVisible(focus.main.sentiment_weights is not None)

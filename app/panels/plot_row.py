@@ -31,7 +31,8 @@ class PlotRow(QWidget):
         self.figures = figures
         self._appearance = appearance
         self.plots: list[Plot] = []
-        self._turn = self._turns_since_change = 0
+        self._turn = 0
+        self._turns_since_change = 0
         self._hint = centred_hint(hint)
         self._row = row(self._hint)
         self.setLayout(self._row)

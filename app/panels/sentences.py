@@ -45,9 +45,9 @@ def _marks(sentences: Sentences, tree: int) -> dict[str, tuple[int, int]]:
     if sentences.corpus.examples:
         return {}
     marks = {"gold": (int(sentences.corpus.gold(tree)), sentences.corpus.treebank.classes)}
-    models = (
-        {"left": sentences.main, "right": sentences.other} if sentences.other.model else {"predicted": sentences.main}
-    )
+    models = {"predicted": sentences.main}
+    if sentences.other.model:
+        models = {"left": sentences.main, "right": sentences.other}
     return marks | {name: (int(model.labels[tree]), model.classes) for name, model in models.items()}
 
 

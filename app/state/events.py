@@ -1,4 +1,4 @@
-"""How plain state tells whoever draws it that something changed."""
+"""The signals of `Opener`. Everything else uses psygnal's."""
 
 from collections.abc import Callable
 

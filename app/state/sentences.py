@@ -26,7 +26,8 @@ class Sentences:
         self.split = ""
         self.only_disagreements = False
         self.view = "file"
-        self.rows = self._matching = self.corpus.find("", "")  # the trees that pass the filter
+        self._matching = self.corpus.find("", "")  # the trees that pass the filter
+        self.rows = self._matching
         self.main = Marks("marks", jobs, self._take_marks)
         self.other = Marks("other marks", jobs, self._take_marks)
 

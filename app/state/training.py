@@ -194,7 +194,10 @@ class Training:
     def let_go(self, entry: Entry) -> None:
         """Of a model that has been closed, and so of its run's plots and timeline."""
         if entry is self.entry:
-            self.run = self.entry = self.snapshot = self.rewound = None
+            self.run = None
+            self.entry = None
+            self.snapshot = None
+            self.rewound = None
             self.changed.emit()
 
     def pause(self) -> None:

@@ -59,9 +59,11 @@ class MainWindow(QMainWindow):
         self.setWindowTitle("Sentree")
         self.setAcceptDrops(True)
         self._preferences = QSettings(str(home_folder() / "window.ini"), QSettings.Format.IniFormat)
-        self.session = session = Session(wake=self._job_done.emit)
+        session = Session(wake=self._job_done.emit)
+        self.session = session
         self._collector = Collector(self)
-        self.appearance = appearance = Appearance(str(self._preferences.value("theme", "system")))
+        appearance = Appearance(str(self._preferences.value("theme", "system")))
+        self.appearance = appearance
         self.files = Files(session, self._preferences, self)
         self.tree_area = TreeArea(session, appearance)
         self.notice_bar = NoticeBar(session.notices)

@@ -115,11 +115,9 @@ class TreeView(QWidget):
         with self._session.progress_jobs.right_of_way, QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(theme.paper))
             if scene is None or self.model_view.problem:
-                text = (
-                    f"No prediction: {self.model_view.problem}."
-                    if scene
-                    else "Open trees, a table or text, or drop a file here."
-                )
+                text = "Open trees, a table or text, or drop a file here."
+                if scene:
+                    text = f"No prediction: {self.model_view.problem}."
                 painter.setPen(QColor(theme.faint_ink))
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, text)
                 return
@@ -168,7 +166,8 @@ class TreeView(QWidget):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         carried = self._carried
         target = self._node_at(event.position())
-        self._pressed = self._carried = None
+        self._pressed = None
+        self._carried = None
         self.unsetCursor()
         self.update()
         if self._dragging and carried is not None and target is not None:

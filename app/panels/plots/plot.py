@@ -46,6 +46,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.theme = theme
         self.lines: dict[str, Any] = {}
         self._ranges: tuple[float, ...] = ()
+        # pyqtgraph makes its menus even when they are turned off, and with no parent they would outlive the plot.
+        self.plotItem.ctrlMenu.setParent(self, Qt.WindowType.Popup)
         self.setMinimumSize(110, 110)
         self.setMouseEnabled(False, False)
         self.hideButtons()
