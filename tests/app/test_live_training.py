@@ -154,6 +154,8 @@ def test_cycles_are_collected_on_the_gui_thread_alone(window, press, finish, qtb
         """A short run may leave too few objects for a collection to be due, so this leaves more than enough."""
         cycles.extend(weakref.ref(Cycle()) for _ in range(4 * gc.get_threshold()[0]))
 
+    # Soon after launch the window freezes all that exists, and litter frozen with it would never be collected.
+    qtbot.waitUntil(lambda: gc.get_freeze_count() > 0, timeout=60_000)
     worker = threading.Thread(target=litter)
     gc.callbacks.append(note)
     try:
