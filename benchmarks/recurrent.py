@@ -13,7 +13,7 @@ import torch
 from torch import nn
 
 from sentree.engine import make_plan, read_treebank
-from sentree.engine.networks.chains import lanes
+from sentree.engine.networks.lanes import lanes
 from sentree.engine.training.trainer import Trainer
 
 BATCH = 25

@@ -13,8 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sentree.engine import make_sequence_plan, read_examples, train
-from sentree.engine.tasks.sequences.inspection import sequence_gradient_flow
+from sentree.engine import gradient_flow, make_sequence_plan, read_examples, train
 from sentree.engine.tasks.sequences.model import encoded, with_ends
 from sentree.engine.training.trainer import Trainer
 
@@ -46,7 +45,7 @@ def plot_flows(path, models):
 
     test, series = read_examples("recall", "seq2seq").split("test"), []
     for number, (name, model) in enumerate(models.items()):
-        flow = sequence_gradient_flow(model, "".join(test.inputs[0]), test.answers[0])
+        flow = gradient_flow(model, "".join(test.inputs[0]), answer=test.answers[0])
         series.append(Series(number, name, flow, model.record, "seq2seq"))
         print(f"{name}: the gradient at the letter is {flow[-1] / flow[0]:.1e} of that at the output")
     key = [(one.name, LIGHT.series_colour(one.number)) for one in series]

@@ -1,6 +1,7 @@
 """Sentree's Python API: treebanks, models, training and analysis."""
 
 from ..kernels.devices import DeviceError
+from ..kernels.ops import Weights
 from .analysis.contributions import integrated_gradients, leave_one_out
 from .analysis.graphs import from_networkx, to_networkx, write_graphml
 from .analysis.neighbours import PhraseIndex
@@ -15,21 +16,25 @@ from .data.trees import Tree, Treebank
 from .data.variants import load_variants, save_variants
 from .data.writing import format_tree, write_treebank
 from .errors import InputError, Problem
-from .evaluation.metrics import Accuracy, Scores, evaluate
+from .evaluation.metrics import Accuracy, Scores
 from .evaluation.report import Report
 from .evaluation.search import Pattern, Query, Search
-from .inspection.inspection import Inspection, LossChoice, Question, gradient_flow, inspect
+from .inspection.inspection import Inspection
+from .inspection.questions import LossChoice, Question
+from .networks.predictor import Predictor, gradient_flow, inspect, inspect_sequence
+from .networks.recurrent import RecurrentNetwork
 from .networks.settings import Settings
+from .networks.trees import TreeNetwork, children
+from .pictures import notebook as _notebook  # noqa: F401 - it registers how trees are shown
 from .readers.importing import read_treebank
 from .tasks.encoder_decoder.model import EncoderDecoder
+from .tasks.examples import make_sequence_plan, read_examples
 from .tasks.language.model import LanguageModel
 from .tasks.model_files import load_model, save_model
 from .tasks.sentiment.model import Model
-from .tasks.sentiment.plan import make_plan
+from .tasks.sentiment.scoring import evaluate
 from .tasks.sentiment.spelling import add_spelling
-from .tasks.sequences.batches import make_sequence_plan
-from .tasks.sequences.inspection import inspect_sequence
-from .tasks.sequences.reading import read_examples
+from .tasks.sentiment.task import make_plan
 from .tasks.tagging import Tagger
 from .tasks.train import train
 from .text.parser import load_parser
@@ -55,9 +60,11 @@ __all__ = [
     "PhraseMap",
     "Prediction",
     "Predictions",
+    "Predictor",
     "Problem",
     "Query",
     "Question",
+    "RecurrentNetwork",
     "Report",
     "Scores",
     "Search",
@@ -65,8 +72,11 @@ __all__ = [
     "Tagger",
     "TrainingRun",
     "Tree",
+    "TreeNetwork",
     "Treebank",
+    "Weights",
     "add_spelling",
+    "children",
     "download_treebank",
     "edits",
     "evaluate",

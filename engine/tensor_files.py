@@ -17,7 +17,7 @@ from .errors import InputError
 from .outputs import FileKind, write_output
 from .storage import PathLike
 
-FORMAT_VERSIONS = {"model": 1, "checkpoint": 1, "parser": 1}
+FORMAT_VERSIONS = {"model": 2, "checkpoint": 2, "parser": 1}
 SUFFIX = ".safetensors"
 # safetensors writes its metadata keys in a random order, so only a single key makes equal models equal files.
 _METADATA_KEY = "sentree"

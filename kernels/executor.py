@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from .graph import Floats, Graph, Ints
 from .layout import Layout
-from .program import Value
+from .ops import Value
 
 ADAM_MOMENTUM = 0.9
 ADAM_MEMORY = 0.999

@@ -1,5 +1,6 @@
 """Examples as flat arrays of rows: which stage computes each row, when, and from which other rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
@@ -26,7 +27,7 @@ class Block:
     links: tuple[ArrayLike, ...] = ()  # rows of the same example, numbered through all the blocks, or NOWHERE
     symbol: ArrayLike = NOWHERE  # the table entry to look up, or the class that the loss wants
     weight: ArrayLike = 1.0  # of the row's loss
-    forget: ArrayLike = 0.0  # the chance that training looks up entry 0, the unknown symbol, in place of `symbol`
+    unknown_rate: ArrayLike = 0.0  # the chance that training looks up entry 0, the unknown symbol, in place of `symbol`
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +40,7 @@ class Graph:
     links: Ints  # (links, rows)
     symbol: Ints
     weight: Floats
-    forget: Floats
+    unknown_rate: Floats
 
     @classmethod
     def join(cls, *blocks: Block) -> "Graph":
@@ -48,14 +49,14 @@ class Graph:
         links = max(len(block.links) for block in blocks)
         # One allocation, since NumPy asks for huge pages for a large one, and page faults are most of the cost.
         columns = np.empty((5 + links, edges[-1]), np.int32)
-        stage, level, symbol, weight, forget = *columns[:3], *columns[3:5].view(np.float32)
+        stage, level, symbol, weight, unknown_rate = *columns[:3], *columns[3:5].view(np.float32)
         for block, first, last in zip(blocks, edges, edges[1:], strict=False):
-            given = (block.stage, block.level, block.symbol, block.weight, block.forget, *block.links)
-            outs = (stage, level, symbol, weight, forget, *columns[5:])
+            given = (block.stage, block.level, block.symbol, block.weight, block.unknown_rate, *block.links)
+            outs = (stage, level, symbol, weight, unknown_rate, *columns[5:])
             for out, entry in zip_longest(outs, given, fillvalue=NOWHERE):
                 out[first:last] = entry  # type: ignore[index]
         starts = np.array([block.starts + edge for block, edge in zip(blocks, edges, strict=False)], np.int32)
-        return cls(starts, stage, level, columns[5:], symbol, weight, forget)
+        return cls(starts, stage, level, columns[5:], symbol, weight, unknown_rate)
 
     @property
     def rows(self) -> int:
@@ -81,15 +82,16 @@ class Graph:
 
 
 class GraphBuilder:
-    """For graphs with one block for each stage, added in the stages' order."""
+    """For graphs with at most one block for each stage. The block added last holds the outputs."""
 
-    def __init__(self) -> None:
+    def __init__(self, stage_names: Sequence[str]) -> None:
+        self._stage_names = stage_names
         self._blocks: list[Block] = []
         self.rows = 0
 
-    def add(self, starts: Ints, *links: ArrayLike, **columns: ArrayLike) -> Ints:
+    def add(self, stage: str, starts: Ints, *links: ArrayLike, **columns: ArrayLike) -> Ints:
         """Returns the numbers of the new rows."""
-        self._blocks.append(Block(starts, len(self._blocks), links=links, **columns))
+        self._blocks.append(Block(starts, self._stage_names.index(stage), links=links, **columns))
         self.rows += int(starts[-1])
         return np.arange(self.rows - starts[-1], self.rows, dtype=np.int32)
 

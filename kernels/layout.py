@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .graph import Floats
-from .program import Kind, Parameter, Primitive, Program, Stage, Value
+from .ops import Kind, Parameter, Primitive, Value
+from .program import Program, Stage
 
 LINE = 16  # floats in a cache line
 BAND_ROWS = 64

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from .layout import shifts
-from .program import Primitive, Program, Stage
+from .ops import Primitive
+from .program import Program, Stage
 
 # Forward, backward to the inputs, and backward to the weights.
 _PASSES_IN_A_STEP = 3

@@ -3,28 +3,33 @@ import runpy
 from pathlib import Path
 
 import pytest
+from support.builders import RULE_TREES
 
 from sentree.engine import evaluate, train
-from sentree.engine.networks.architectures import ARCHITECTURES
+from sentree.kernels.ops import Primitive
 
 DOCS = Path(__file__).parents[1] / "docs"
 
 
-def run_examples(page, folder):
-    """Imports the page's Python blocks as one script."""
-    blocks = re.findall(r"```python\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)
-    (folder / "examples.py").write_text("\n".join(blocks), encoding="utf-8")
-    return runpy.run_path(str(folder / "examples.py"))
+def examples_in(page):
+    return re.findall(r"```python\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)
 
 
 def test_the_python_examples_run(tmp_path):
-    assert run_examples("python.md", tmp_path)["negated"].text == "The film is not good ."
+    (tmp_path / "examples.py").write_text("\n".join(examples_in("python.md")), encoding="utf-8")
+    assert runpy.run_path(str(tmp_path / "examples.py"))["negated"].text == "The film is not good ."
 
 
-def test_the_example_cell_learns_once_registered(tmp_path, monkeypatch, sample):
-    monkeypatch.setitem(ARCHITECTURES, "mgu", run_examples("architecture.md", tmp_path)["MGU"])
-    trees = sample.split("train")
-    assert evaluate(train(trees, trees, arch="mgu", dim=24, embed=24, epochs=30, batch=10), trees).all.percent > 85
+@pytest.mark.parametrize("example", examples_in("cells.md"), ids=["tree", "recurrent"])
+def test_an_example_cell_learns(example, tmp_path):
+    (tmp_path / "mine.py").write_text(example, encoding="utf-8")
+    model = train(RULE_TREES, arch=tmp_path / "mine.py", dim=24, embed=24, epochs=30, batch=10)
+    assert evaluate(model, RULE_TREES.split("test")).root.percent > 90
+
+
+def test_the_page_on_cells_names_every_primitive():
+    page = (DOCS / "cells.md").read_text(encoding="utf-8")
+    assert [one for one in Primitive if not re.search(rf"`(ops\.)?{one.name.lower()}\b", page)] == []
 
 
 @pytest.mark.parametrize("page", [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))], ids=lambda page: page.name)

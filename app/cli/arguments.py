@@ -9,14 +9,14 @@ from ...engine import Pattern
 from ...engine.data.mapping import POLARITY
 from ...engine.data.splits import SPLITS
 from ...engine.evaluation.search import AMONG, OUTCOMES, READY_MADE, RIVAL_OUTCOMES
-from ...engine.networks.architectures import ARCHITECTURES, NGRAM
-from ...engine.networks.settings import LEVELS, TASKS, adjustable
+from ...engine.networks.settings import LEVELS, adjustable
 from ...engine.readiness import DEVICES
 from ...engine.tasks.model_files import DEFAULT_MODEL
+from ...engine.tasks.registry import DEFAULT_TASK, TASKS
 from ...engine.tasks.sentiment.formats import FORMATS
 from ...engine.training.parser import EPOCHS as PARSER_EPOCHS
 from ..state.colourings import COLOURINGS
-from . import analysing, commands, doctor, predicting, sequences, training
+from . import analysing, commands, doctor, predicting, rendering, training
 from .reading_options import add_reading_options
 
 _DATA = (
@@ -45,8 +45,8 @@ def parse_arguments(arguments: Sequence[str]) -> Namespace:
     _search(command("search", analysing.search, "list the phrases that meet some conditions, as CSV"))
     _predict(command("predict", predicting.predict, "label every node of each sentence or tree"))
     _trees_to_read(command("convert", predicting.convert, "print trees one to a line, parsing any text"))
-    _render(command("render", commands.render, "draw a tree as SVG, PDF or PNG, with no display"))
-    _generate(command("generate", sequences.generate, "sample text from a language model"))
+    _render(command("render", rendering.render, "draw a tree as SVG, PDF or PNG, with no display"))
+    _generate(command("generate", predicting.generate, "sample text from a language model"))
     _spell(command("spell", training.spell, "give a model a spelling model, for the words it does not know"))
     _train_parser(command("train-parser", training.train_a_parser, "train a parser on a treebank's brackets"))
     command("doctor", doctor.report, "show versions, folders and devices")
@@ -113,7 +113,9 @@ def _train(parser: ArgumentParser) -> None:
     parser.add_argument("data", metavar="DATA", help=_DATA)
     parser.add_argument("--out", required=True, metavar="FILE", help="where to save the model")
     parser.add_argument("--dev", metavar="FILE", help="trees that choose the best epoch, in place of DATA's own")
-    parser.add_argument("--arch", choices=[*ARCHITECTURES, NGRAM], help="default: rntn for sentiment, otherwise lstm")
+    parser.add_argument("--task", choices=TASKS, help=f"what the model learns to do (default: {DEFAULT_TASK.name})")
+    kinds = "; ".join(f"for {name}: {', '.join(task.kinds)}" for name, task in TASKS.items())
+    parser.add_argument("--arch", help=f"a cell's .py file, or a built-in kind, by default the first ({kinds})")
     parser.add_argument("--from", dest="start", metavar="MODEL", help="train this model further")
     _mapping(parser)
     parser.add_argument(

@@ -5,22 +5,24 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, fields
+from dataclasses import fields
 from pathlib import Path
 from typing import Any, TextIO
 
 from tqdm import tqdm
 
-from ...engine import InputError, Treebank, load_model, load_parser, read_treebank
-from ...engine.data.overlap import overlap_note
+from ...engine import InputError, Predictor, load_model, load_parser
 from ...engine.outputs import FileKind, check_output, text_output
 from ...engine.progress import Progress
 from ...engine.readers.options import ReadOptions
 from ...engine.readers.places import STANDARD_INPUT, files_of
 from ...engine.tasks.model_files import bundled_models
+from ...engine.tasks.registry import task_named
+from ...engine.tasks.task import Task
 from ...engine.text.parser import Parser
+from ...engine.training.plan import Dataset
 
-_INPUT_OPTIONS = ("data", "dev", "extra", "vectors", "parser", "model", "start", "against")
+_INPUT_OPTIONS = ("data", "dev", "extra", "vectors", "parser", "model", "start", "against", "arch")
 
 
 def say(message: str) -> None:
@@ -43,13 +45,13 @@ def read_options(options: Namespace) -> ReadOptions:
     return ReadOptions(**{one.name: getattr(options, one.name) for one in fields(ReadOptions)})
 
 
-def chosen_model(options: Namespace) -> Any:
+def chosen_model(options: Namespace) -> Predictor:
     """A model knows its own task and level, so naming them only checks them."""
-    model = load_model(options.model)
-    if options.task not in (None, model.settings.task):
-        raise model.wrong_task(options.task)
-    if options.level not in (None, model.settings.level):
-        raise InputError(f"{options.model}: this model reads by {model.settings.level}, not by {options.level}")
+    model: Predictor = load_model(options.model)
+    if options.task not in (None, model.task_name):
+        raise model.wrong_task(task_named(options.task).model_class)
+    if options.level not in (None, model.level):
+        raise InputError(f"{options.model}: this model reads by {model.level}, not by {options.level}")
     return model
 
 
@@ -57,25 +59,12 @@ def chosen_parser(options: Namespace) -> Parser | None:
     return load_parser(options.parser) if options.parser else None
 
 
-def read_file(options: Namespace, path: str, **changes: Any) -> Treebank:
+def read_data[Data: Dataset](
+    options: Namespace, task: Task[Data, Any], path: str, level: str | None = None, like: Data | Predictor | None = None
+) -> Data:
     with progress_bar("Reading") as progress:
-        return read_treebank(
-            path, parser=chosen_parser(options), progress=progress, **asdict(read_options(options)) | changes
-        )
-
-
-def read_trees(options: Namespace, split: str | None = None, usual_split: str | None = None) -> Treebank:
-    """Data that has no splits to choose among is taken whole."""
-    trees = read_file(options, options.data)
-    if not ((split := split or usual_split) and trees.splits):
-        return trees
-    if (
-        split != "train"
-        and "train" in trees.splits
-        and (note := overlap_note(trees.split("train"), {split: trees.split(split)}))
-    ):
-        say(note)
-    return trees.split(split)
+        parser = chosen_parser(options)
+        return task.read(path, read_options(options), level=level, like=like, parser=parser, progress=progress)
 
 
 def check_out(options: Namespace, kind: FileKind) -> None:

@@ -1,23 +1,22 @@
-"""The commands that take text or trees, from a file or a pipe: predict and convert."""
+"""The commands that write text or trees: predict, generate and convert."""
 
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import chain, islice
 from pathlib import Path
-from typing import TextIO
 
 from tqdm import tqdm
 
-from ...engine import Model
+from ...engine import LanguageModel, load_model
 from ...engine.data.writing import format_trees
 from ...engine.outputs import FileKind
 from ...engine.readers import streaming
 from ...engine.readers.importing import Imported
-from ...engine.tasks.sentiment.formats import FILE_KINDS, write_predictions
-from ...engine.tasks.sequences.model import SequenceModel
+from ...engine.tasks.registry import task_of
+from ...engine.tasks.requests import PredictionRequest
+from ...engine.tasks.sentiment.formats import FILE_KINDS
 from ..memory import return_large_arrays
-from . import sequences
 from .console import chosen_model, chosen_parser, progress_bar, read_options, results_stream
 
 _FORMAT_BY_SUFFIX = {".csv": "rows", ".jsonl": "jsonl"}
@@ -43,42 +42,42 @@ def _format_wanted(options: Namespace) -> str:
 
 def predict(options: Namespace) -> None:
     model = chosen_model(options)
-    options.format = _format_wanted(options)
-    with results_stream(options, FILE_KINDS[options.format]) as out:
-        if isinstance(model, SequenceModel):
-            sequences.predict(options, model, out)
-        else:
-            _predict_sentiment(options, model, out)
-
-
-def _predict_sentiment(options: Namespace, model: Model, out: TextIO) -> None:
-    if options.beam is not None:
-        raise model.wrong_task("seq2seq")
+    wanted = _format_wanted(options)
     return_large_arrays()
-    # A bar would tangle with results on the same terminal, and short jobs need none.
-    counter = tqdm(unit=" sentences", delay=2, leave=False, disable=out.isatty() or None)
-    with counter, ExitStack() as reading:
+    with results_stream(options, FILE_KINDS[wanted]) as out, ExitStack() as reading:
+        # A bar would tangle with results on the same terminal, and short jobs need none.
+        counter = tqdm(unit=" sentences", delay=2, leave=False, disable=out.isatty() or None)
 
         def written(sentences: int) -> None:
             reading.close()
             counter.update(sentences)
 
-        write_predictions(
-            model,
-            options.data,
-            out,
-            format=options.format,
+        request = PredictionRequest(
+            data=options.data,
+            format=wanted,
             reading=read_options(options),
             parser=chosen_parser(options),
             split=options.split,
             whole_lines=options.whole_lines,
             reparse=options.reparse,
             states=options.states,
+            beam=options.beam,
             device=options.device,
             threads=options.threads,
             progress=reading.enter_context(progress_bar("Reading")),
             written=written,
         )
+        with counter:
+            task_of(model).write_predictions(model, request, out)
+
+
+def generate(options: Namespace) -> None:
+    model = load_model(options.model, LanguageModel)
+    with progress_bar("Sampling") as progress:
+        text = model.sample(
+            options.prompt, options.length, options.temperature, options.seed, device=options.device, progress=progress
+        )
+    print(model.continued(options.prompt, text))
 
 
 def convert(options: Namespace) -> None:

@@ -9,26 +9,21 @@ from tqdm import tqdm
 
 from ...engine import (
     DivergedError,
-    Examples,
     Model,
-    Search,
-    Treebank,
     add_spelling,
     load_model,
     save_model,
     train,
     train_parser,
 )
-from ...engine.networks.architectures import NGRAM
 from ...engine.networks.settings import adjustable
 from ...engine.outputs import FileKind
 from ...engine.readiness import prepare
-from ...engine.tasks.sentiment.model import for_sentiment
-from ...engine.tasks.train import checkpoint_to_resume, task_of
-from ...engine.training.plan import Course
+from ...engine.tasks.sentiment.task import SentimentTask
+from ...engine.tasks.train import checkpoint_to_resume, implied_task
+from ...engine.training.plan import AnyPlan
 from ...engine.training.run import Snapshot
-from .console import check_out, progress_bar, read_file, read_trees, say
-from .sequences import read_for_task
+from .console import check_out, progress_bar, read_data, say
 
 
 class _Reporter:
@@ -38,7 +33,7 @@ class _Reporter:
         self.latest: Snapshot | None = None
         self._bar: tqdm[NoReturn] | None = None
 
-    def __call__(self, plan: Course, snapshot: Snapshot) -> None:
+    def __call__(self, plan: AnyPlan, snapshot: Snapshot) -> None:
         if self._bar is None:
             self._bar = tqdm(total=plan.steps, initial=snapshot.step, unit="batch", leave=False, disable=None)
         self._bar.set_postfix_str(f"{snapshot.trees_per_second:,.0f} {plan.unit}/s on {snapshot.device}", refresh=False)
@@ -56,27 +51,31 @@ class _Reporter:
 
 
 def train_model(options: Namespace) -> None:
-    out, reporter, start = Path(options.out), _Reporter(), load_model(options.start) if options.start else None
+    out = Path(options.out)
+    start = load_model(options.start) if options.start else None
     resumed = checkpoint_to_resume(out, options.restart) if options.resume else None
-    task, level = task_of(options.data, start, resumed, options.task, options.level)
+    task, level = implied_task(options.data, start, resumed, options.task, options.level)
     check_out(options, FileKind.MODEL)
-    data: Treebank | Examples
-    if task == "sentiment":
-        data = trees = read_trees(options)
-        dev, extra = (path and read_file(options, path, classes=trees.classes) for path in (options.dev, options.extra))
-    else:
-        data = read_for_task(options, options.data, task, level)
-        dev, extra = options.dev and read_for_task(options, options.dev, task, data.level), options.extra
-    if options.arch != NGRAM:
-        prepare(options.device)
-    settings = {setting.name: getattr(options, setting.name) for setting in adjustable()}
-    how = {
-        name: getattr(options, name)
-        for name in ("arch", "vectors", "spelling", "compact", "resume", "restart", "device")
+    arch = options.arch and task.kind_named(options.arch)  # a slip in a cell should not wait for the data to be read
+    data = read_data(options, task, options.data, level)
+    more = {
+        name: read_data(options, task, path, like=data) for name in ("dev", "extra") if (path := getattr(options, name))
     }
+    settings = {setting.name: getattr(options, setting.name) for setting in adjustable()}
+    how = {name: getattr(options, name) for name in ("vectors", "spelling", "compact", "resume", "restart", "device")}
+    reporter = _Reporter()
     try:
         model = train(
-            data, dev, start=start, extra=extra, out=out, mapping=options.map, progress=reporter, **how, **settings
+            data,
+            task=task,
+            arch=arch,
+            start=start,
+            out=out,
+            mapping=options.map,
+            progress=reporter,
+            **more,
+            **how,
+            **settings,
         )
     except DivergedError as error:
         # A failed run must not replace a model that was there before it.
@@ -87,25 +86,15 @@ def train_model(options: Namespace) -> None:
         raise KeyboardInterrupt("Stopped. The same command goes on from here.") from None
     finally:
         reporter.close()
-    if reporter.latest:
-        say(f"Kept epoch {reporter.latest.best_epoch}.")
-    elif options.arch == NGRAM:
-        say(f"Counted a {model.title}.")
-    if start and isinstance(data, Treebank) and not options.map:
-        _compare(model, start, data, options.device)
+    say(f"Kept epoch {reporter.latest.best_epoch}." if reporter.latest else f"Counted a {model.title}.")
+    if start and not options.map and (gains := task.gains(start, model, data, options.device)):
+        say(gains)
     print(out)
 
 
-def _compare(model: Model, start: Model, trees: Treebank, device: str) -> None:
-    labelled = trees.take(trees.labelled_trees())
-    better, worse = Search(*(one.predict(labelled, device=device) for one in (model, start))).sentences_changed()
-    say(f"Of the {len(labelled):,} labelled sentences, {better:,} got better and {worse:,} got worse.")
-
-
 def spell(options: Namespace) -> None:
-    model = for_sentiment(load_model(options.model))
+    model = load_model(options.model, Model)
     check_out(options, FileKind.MODEL)
-    prepare(options.device)
     with progress_bar("Spelling") as progress:
         model = add_spelling(model, device=options.device, progress=progress)
     save_model(model, options.out, compact=options.compact)
@@ -114,7 +103,7 @@ def spell(options: Namespace) -> None:
 
 def train_a_parser(options: Namespace) -> None:
     check_out(options, FileKind.PARSER)
-    trees = read_trees(options)
+    trees = read_data(options, SentimentTask(), options.data)
     prepare("cpu")
 
     def report(epoch: int, f1: float) -> None:

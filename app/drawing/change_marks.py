@@ -7,7 +7,8 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
 from ...engine.data.scales import class_signs
 from ...engine.inspection.change import Change, Move
-from ...engine.pictures.palette import Theme, class_colour, signed
+from ...engine.numerals import signed
+from ...engine.pictures.palette import Theme, class_colour
 from .marks import draw_node, sized_font
 
 _MOST_LABELLED = 40

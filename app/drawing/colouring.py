@@ -7,15 +7,18 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ...engine.data.scales import class_names, class_signs
+from ...engine import Inspection
+from ...engine.data.scales import USUAL_CLASSES, class_names, class_signs
 from ...engine.data.trees import UNLABELLED
-from ...engine.inspection.states import SATURATED, Amounts, NodeStates
+from ...engine.inspection.states import SATURATED, NodeStates
+from ...engine.inspection.wording import Style
 from ...engine.pictures.palette import Colours, Theme, blend
-from ...engine.tasks.sentiment.chains import Chain
 from ..state.colourings import COLOURINGS, EXPLAINERS
 from ..state.scene import Scene
 
 NO_COLOUR = 0  # drawn hollow: there is no label, or no result yet
+_OPAQUE = 0xFF000000
+_AMOUNTS = ("activation", "saturation", "gradient")  # the colourings that show states
 _DECADES = 4
 _MOST_SWATCHES = 7
 
@@ -41,41 +44,77 @@ class Colouring:
     captions: Mapping[int, tuple[str, str]] = field(default_factory=dict)  # above a node: a text, and a remark on it
 
 
-def colour_tree(scene: Scene, theme: Theme) -> Colouring:
+def colour_nodes(scene: Scene, theme: Theme) -> Colouring:
     """Until there is an inspection, gold labels are all there is."""
-    mode = scene.mode
-    shape = scene.shape
-    gold_classes = scene.gold_classes
-    inspection = scene.inspection
-    gold = np.array(shape.labels)
-    if inspection is None:
-        return by_class("Gold label", gold, gold_classes, theme)
-    states = inspection.chain or inspection
-    classes = inspection.probabilities.shape[1]
-    colouring = by_class("Prediction", states.labels, classes, theme)
-    if mode == "gold":
-        colouring = by_class("Gold label", gold, gold_classes, theme)
-    elif mode == "labels" and shape is scene.tree:
-        return _with_suggestions(gold, inspection.suggested(gold_classes), gold_classes, theme)
-    elif mode == "error":
-        colouring = _by_error(colouring, states.labels, gold if classes == gold_classes else None, classes, theme)
-    elif mode in EXPLAINERS:
-        colouring = _by_contribution(scene, colouring, theme)
-    elif mode not in ("prediction", "labels"):
-        colouring = by_amount(mode, colouring, states, theme)
-    if isinstance(shape, Chain) and mode in ("prediction", "gold", "labels", "error", *EXPLAINERS):
-        # A lane's steps have no class of their own, so they show what a chain is looked at for.
-        steps = by_amount("gradient", colouring, states, theme)
-        colouring.fills[: shape.first_output] = steps.fills[: shape.first_output]
-        colouring = replace(colouring, legend=(*colouring.legend, replace(steps.legend[0], title="Steps: gradient")))
-    if scene.unknown:
-        colouring = replace(colouring, legend=(*colouring.legend, Key("", note="underlined: unknown word")))
-    return with_flow(colouring, states.edge_gradients)
+    if scene.inspection is None:
+        return by_class("Gold label", scene.tree.labels, scene.gold_classes, theme)
+    drawn = scene.inspection.drawn
+    outputs = _OUTPUT_COLOURS[drawn.wording.style](scene, drawn, theme)
+    colouring = _over_all_nodes(outputs, drawn)
+    if scene.mode == "labels" and drawn.on_tree:
+        return colouring
+    if drawn.states:
+        colouring = _with_states(colouring, scene.mode, drawn, drawn.states, theme)
+    notes = [*drawn.wording.notes, "underlined: unknown word"] if scene.unknown else drawn.wording.notes
+    return replace(colouring, legend=(*colouring.legend, *(Key("", note=note) for note in notes)))
 
 
-def with_flow(colouring: Colouring, edge_gradients: Amounts) -> Colouring:
-    norms = np.nan_to_num(edge_gradients)
-    return replace(colouring, flow=(norms / norms.max()).tolist() if norms.any() else None)
+def _over_all_nodes(outputs: Colouring, drawn: Inspection) -> Colouring:
+    """From a colouring with an entry for each output. Other nodes are hollow."""
+    nodes = list(drawn.shape.output_nodes)
+    fills = np.full(len(drawn.shape), NO_COLOUR, np.uint32)
+    fills[nodes] = outputs.fills
+    signs = dict(zip(nodes, outputs.signs, strict=True))
+    captions = dict(zip(nodes, drawn.wording.captions, strict=False))
+    return replace(outputs, fills=fills, signs=[signs.get(node, "") for node in range(len(fills))], captions=captions)
+
+
+def _with_states(outputs: Colouring, mode: str, drawn: Inspection, states: NodeStates, theme: Theme) -> Colouring:
+    """A lane's steps have no class of their own, so by default they show what a chain is looked at for."""
+    norms = np.nan_to_num(states.edge_gradients)
+    colouring = replace(outputs, flow=(norms / norms.max()).tolist() if norms.any() else None)
+    if mode in _AMOUNTS and drawn.wording.style is Style.SENTIMENT:
+        fills, key = _by_amount(mode, states, theme)
+        return replace(colouring, fills=fills, legend=(key,))
+    if drawn.on_tree:
+        return colouring
+    shown = mode if mode in _AMOUNTS else "gradient"
+    fills, key = _by_amount(shown, states, theme)
+    fills[list(drawn.shape.output_nodes)] = outputs.fills[list(drawn.shape.output_nodes)]
+    return replace(colouring, fills=fills, legend=(*outputs.legend, replace(key, title=f"Steps: {shown}")))
+
+
+def _by_sentiment(scene: Scene, drawn: Inspection, theme: Theme) -> Colouring:
+    gold = np.array(drawn.shape.labels)[list(drawn.shape.output_nodes)]
+    classes = drawn.probabilities.shape[1]
+    predicted = by_class("Prediction", drawn.labels, classes, theme)
+    if scene.mode == "gold":
+        return by_class("Gold label", gold, scene.gold_classes, theme)
+    if scene.mode == "labels" and drawn.on_tree:
+        return _with_suggestions(gold, drawn.suggested(scene.gold_classes), scene.gold_classes, theme)
+    if scene.mode == "error":
+        return _by_error(predicted, drawn.labels, gold if classes == scene.gold_classes else None, classes, theme)
+    if scene.mode in EXPLAINERS:
+        return _by_contribution(scene, drawn, predicted, theme)
+    return predicted
+
+
+def _by_tag(_scene: Scene, drawn: Inspection, theme: Theme) -> Colouring:
+    if drawn.wording.sentiments:
+        return by_class("Tag", drawn.wording.sentiments, USUAL_CLASSES, theme)
+    # The commonest tag, in row 1, gets the last colour, which is grey.
+    fills = np.array([_OPAQUE | theme.series_colour(row - 2) for row in drawn.labels.tolist()], np.uint32)
+    return Colouring(fills, [""] * len(fills), (Key("", note="a colour for each tag"),))
+
+
+def _by_surprisal(_scene: Scene, drawn: Inspection, theme: Theme) -> Colouring:
+    most = drawn.wording.most_bits
+    ramp = theme.diverging[2::-1]  # from neutral to red
+    signs = [f"{bits:.0f}" for bits in drawn.surprisals.tolist()]
+    return Colouring(blend(ramp, drawn.surprisals / most), signs, (Key("Surprisal, bits", (), ramp, ("0", str(most))),))
+
+
+_OUTPUT_COLOURS = {Style.SENTIMENT: _by_sentiment, Style.TAG: _by_tag, Style.SURPRISAL: _by_surprisal}
 
 
 def by_class(title: str, labels: ArrayLike, classes: int, theme: Theme) -> Colouring:
@@ -110,11 +149,11 @@ def _by_error(
     return Colouring(fills, predicted.signs, (Key("Error", tuple(zip(theme.diverging, [""] * 5, names, strict=True))),))
 
 
-def _by_contribution(scene: Scene, predicted: Colouring, theme: Theme) -> Colouring:
+def _by_contribution(scene: Scene, drawn: Inspection, predicted: Colouring, theme: Theme) -> Colouring:
     """Nodes outside the selected phrase stay hollow. In a chain, each word's shows in the top row."""
     amounts = np.full(len(scene.tree), np.nan) if scene.contributions is None else scene.contributions
-    if isinstance(chain := scene.shape, Chain):
-        amounts = np.concatenate([np.full(chain.first_output, np.nan), amounts[np.array(scene.tree.heights) == 0]])
+    if not drawn.on_tree:
+        amounts = amounts[np.array(scene.tree.heights) == 0]
     top = 2.0 ** max(-3, _exponent_above(math.log2, float(np.abs(np.nan_to_num(amounts)).max())))
     fills = blend(theme.diverging, 0.5 + amounts / (2 * top))
     fills[np.isnan(amounts)] = NO_COLOUR
@@ -122,7 +161,7 @@ def _by_contribution(scene: Scene, predicted: Colouring, theme: Theme) -> Colour
     return Colouring(fills, predicted.signs, (key,))
 
 
-def by_amount(mode: str, predicted: Colouring, states: NodeStates, theme: Theme) -> Colouring:
+def _by_amount(mode: str, states: NodeStates, theme: Theme) -> tuple[Colours, Key]:
     """Scales end on round numbers, so that they hold still while the weights move."""
     if mode == "saturation":
         title = f"Units beyond ±{SATURATED}"
@@ -138,7 +177,7 @@ def by_amount(mode: str, predicted: Colouring, states: NodeStates, theme: Theme)
         amounts = 1 - (top - np.log10(np.maximum(states.gradient_norms, 1e-300))) / _DECADES
         title = "Gradient norm, log scale"
         ends = (f"{10.0 ** (top - _DECADES):g}", f"{10.0**top:g}")
-    return Colouring(blend(theme.sequential, amounts), predicted.signs, (Key(title, (), theme.sequential, ends),))
+    return blend(theme.sequential, amounts), Key(title, (), theme.sequential, ends)
 
 
 def _exponent_above(log: Callable[[float], float], size: float) -> int:

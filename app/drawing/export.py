@@ -11,12 +11,13 @@ from PySide6.QtSvg import QSvgGenerator
 
 from ...engine import InputError
 from ...engine.errors import quoted
+from ...engine.outputs import FileKind, write_output
 from ...engine.pictures.palette import Theme
-from ...engine.storage import write_atomically
 from ..state.scene import Scene
+from .colouring import colour_nodes
 from .glyphs import undrawable_texts
 from .legend import draw_legend
-from .tree_picture import TreePicture, colour_nodes, outline_of
+from .tree_picture import TreePicture, outline_of
 
 FORMATS = ("svg", "pdf", "png")
 _PNG_SCALE = 2
@@ -42,7 +43,7 @@ def painted_figure(path: Path, size: QSize, theme: Theme, paint: Callable[[QPain
         painter.fillRect(QRect(0, 0, size.width(), size.height()), QColor(theme.paper))
         paint(painter)
     content = surface if isinstance(surface, QImage) else bytes(buffer.data().data())
-    return lambda: write_atomically(path, _png(content) if isinstance(content, QImage) else content)
+    return lambda: write_output(path, FileKind[kind.upper()], _png(content) if isinstance(content, QImage) else content)
 
 
 def _png(image: QImage) -> bytes:

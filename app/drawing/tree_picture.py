@@ -6,15 +6,13 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen
 
-from ...engine.pictures.geometry import FONT_PIXELS, LONGEST_SLANTED_WORD, SLANT_DEGREES, Geometry, Outline, Shape
+from ...engine.data.chains import Chain, Shape
+from ...engine.pictures.geometry import FONT_PIXELS, LONGEST_SLANTED_WORD, SLANT_DEGREES, Geometry, Outline
 from ...engine.pictures.palette import Theme, blend
-from ...engine.tasks.sentiment.chains import Chain
-from ...engine.tasks.sequences.inspection import SequenceChain
 from ..state.scene import Scene
 from .change_marks import draw_moves
-from .colouring import Colouring, colour_tree
+from .colouring import Colouring
 from .marks import draw_node, sized_font
-from .sequence_colouring import colour_sequence
 
 _SMALLEST_FONT = 6
 _MOST_NODES = 1000  # in view at once; beyond this they are specks, and a sample looks the same
@@ -23,10 +21,6 @@ _LONGEST_WORD = 40
 
 def _label(word: str) -> str:
     return word if len(word) <= _LONGEST_WORD else word[: _LONGEST_WORD - 1] + "…"
-
-
-def colour_nodes(scene: Scene, theme: Theme) -> Colouring:
-    return colour_sequence(scene.steps, scene.mode, theme) if scene.steps else colour_tree(scene, theme)
 
 
 def outline_of(shape: Shape, folded: Set[int] = frozenset()) -> Outline:
@@ -137,7 +131,7 @@ class TreePicture:
         painter.setPen(QPen(QColor(theme.rule), 1))
         for word, top in {node % words: node for node in chain.shown}.items():
             painter.drawLine(self.centre(word), self.centre(top))
-        if isinstance(chain, SequenceChain) and chain.decoder:
+        if chain.decoder:
             x = (self.geometry.x[chain.decoder - 1] + self.geometry.x[chain.decoder]) / 2
             highest = self.geometry.y.min()
             painter.setPen(QPen(QColor(theme.rule), 1, Qt.PenStyle.DashLine))
@@ -189,7 +183,7 @@ class TreePicture:
         font = sized_font(self.geometry.font_pixels)
         metrics = QFontMetricsF(font)
         upright = painter.transform()
-        marked = 0 <= selected < self.shape.root and not isinstance(self.shape, SequenceChain)
+        marked = 0 <= selected < self.shape.root and not self.shape.captioned
         chosen = range(*self.shape.spans[selected]) if marked else range(0)
         for node, word in geometry.words.items():
             x = geometry.x[node]

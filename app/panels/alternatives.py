@@ -8,7 +8,8 @@ from PySide6.QtGui import QColor, QIcon, QPixmap
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from ...engine import edits
-from ...engine.pictures.palette import class_colour, signed
+from ...engine.numerals import signed
+from ...engine.pictures.palette import class_colour
 from ..drawing.marks import sized_font
 from ..state.alternatives import Alternatives
 from ..state.session import Session

@@ -3,12 +3,9 @@
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QComboBox, QFormLayout, QScrollArea, QSizePolicy, QWidget
 
-from ...engine import Model
+from ...engine import Predictor
+from ...engine.data.chains import Chain
 from ...engine.data.scales import class_names
-from ...engine.networks.network import Network
-from ...engine.tasks.sentiment.chains import Chain
-from ...engine.tasks.sequences.inspection import SequenceChain
-from ...engine.tasks.sequences.model import SequenceModel
 from ..drawing.marks import sized_font
 from ..state.focus import LOSS_SCOPES, OUTPUT_SCOPES, Focus, ShownShape
 from ..widgets.appearance import Appearance
@@ -63,15 +60,15 @@ class Inspector(QWidget):
         shown = focus.shown_shape(focus.active)
         loss = focus.loss(focus.active)
         classes = model.classes if model else 0
-        subject = (shown and (shown.shape, shown.selected), focus.scope, loss, classes, model and model.vocabulary)
+        subject = (shown and (shown.shape, shown.selected), focus.scope, loss, classes, model)
         if subject == self._subject:
             return
         self._subject = subject
-        in_chain = bool(shown and isinstance(shown.shape, Chain))
+        in_chain = focus.chain_of(focus.active) is not None
         if shown:
             self.phrase.setText(_caption(shown, model))
-        self._form.setRowVisible(self.aim, not isinstance(model, SequenceModel))
-        if isinstance(model, SequenceModel):
+        self._form.setRowVisible(self.aim, focus.active.reads_trees)
+        if not focus.active.reads_trees:
             offer(self.scope, OUTPUT_SCOPES, focus.scope)
             self.scope.setEnabled(True)
             return
@@ -83,23 +80,26 @@ class Inspector(QWidget):
         self.aim.setEnabled(loss.node != "all")
 
 
-def _caption(shown: ShownShape, model: Network | None) -> str:
+def _caption(shown: ShownShape, model: Predictor | None) -> str:
     shape = shown.shape
     node = shown.selected
-    if isinstance(shape, SequenceChain):
-        row, column = divmod(node, len(shape.tokens))
-        side = ""
-        if shape.decoder:
-            side = "Encoder, " if column < shape.decoder else "Decoder, "
-        return f"{side}{shape.row_titles[row]}".capitalize() + f": having read “{shape.tokens[column]}”"
-    start, end = shape.spans[node]
-    caption = f"“{shape.short_phrase(node, 6 if isinstance(shape, Chain) else 8)}”"
     if isinstance(shape, Chain):
-        return f"{shape.row_titles[node // len(shape.tokens)].capitalize()}: {caption}"
-    if isinstance(model, Model) and end - start == 1 and shape.tokens[start] not in model.vocabulary:
-        remark = "unknown word, read by its spelling" if model.spelling else "unknown word"
-        return f"{caption} ({remark})"
+        return _step_caption(shape, node)
+    start, end = shape.spans[node]
+    caption = f"“{shape.short_phrase(node, 8)}”"
+    if model and end - start == 1 and start in model.unknown_words(shape):
+        return f"{caption} ({model.unknown_word_remark()})"
     return caption
+
+
+def _step_caption(chain: Chain, node: int) -> str:
+    row, column = divmod(node, len(chain.tokens))
+    if not chain.captioned:
+        return f"{chain.row_titles[row].capitalize()}: “{chain.short_phrase(node, 6)}”"
+    side = ""
+    if chain.decoder:
+        side = "Encoder, " if column < chain.decoder else "Decoder, "
+    return f"{side}{chain.row_titles[row]}".capitalize() + f": having read “{chain.tokens[column]}”"
 
 
 class InspectorPanel(Panel):

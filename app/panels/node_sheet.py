@@ -7,10 +7,12 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
+from ...engine import Inspection
 from ...engine.data.scales import class_names, class_signs
-from ...engine.inspection.states import NodeStates, Term, Vector
+from ...engine.data.trees import UNLABELLED
+from ...engine.inspection.states import NodeStates, Term
 from ...engine.pictures.palette import class_colour, ramp_table
-from ...engine.tasks.sequences.inspection import SequenceInspection
+from ...kernels.graph import Floats
 from ..drawing.marks import draw_node, sized_font
 from ..state.focus import Focus
 from ..widgets.appearance import Appearance
@@ -19,12 +21,11 @@ from ..widgets.controls import tooltip
 _MARGIN = 8
 _BAR_ROW = 18
 _MOST_CLASSES = 11
-_LIKELIEST = {"lm": "Likeliest next tokens", "tag": "Likeliest tags", "seq2seq": "Likeliest outputs"}
 _LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
 _RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
 
 
-def _norm(vector: Vector) -> float:
+def _norm(vector: Floats) -> float:
     return math.hypot(*vector.tolist())
 
 
@@ -36,7 +37,7 @@ class NodeSheet(QWidget):
         self._focus = focus
         self._appearance = appearance
         self._y = 0.0
-        self.strips: list[tuple[QRectF, str, Vector]] = []  # as last drawn, for tooltips
+        self.strips: list[tuple[QRectF, str, Floats]] = []  # as last drawn, for tooltips
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         focus.changed.connect(lambda: self.update())
         appearance.changed.connect(lambda: self.update())
@@ -47,13 +48,17 @@ class NodeSheet(QWidget):
         self.strips = []
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(self._appearance.theme.paper))
-            if shown is None or not (shown.states or shown.steps):
+            if shown is None or shown.inspection is None:
                 self._line(painter, "Node states appear once the model is ready.", faint=True)
                 return
-            if shown.steps:
-                self._likeliest(painter, shown.steps, shown.steps.chain.output_at(shown.selected))
-            if shown.states:
-                self._node(painter, shown.states, shown.selected, shown.shape.labels[shown.selected])
+            inspection = shown.inspection
+            if shown.shape.captioned:
+                self._likeliest(painter, inspection, shown.shape.output_at(shown.selected))
+            elif (shares := inspection.probabilities_at(shown.selected)) is not None:
+                same_scale = len(shares) == self._focus.gold_classes
+                self._probabilities(painter, shares, shown.shape.labels[shown.selected] if same_scale else UNLABELLED)
+            if inspection.states:
+                self._node(painter, inspection.states, shown.selected)
         self.setMinimumHeight(int(self._y) + _MARGIN)
 
     def event(self, event: QEvent) -> bool:
@@ -67,9 +72,7 @@ class NodeSheet(QWidget):
             return True
         return super().event(event)
 
-    def _node(self, painter: QPainter, states: NodeStates, node: int, gold: int) -> None:
-        if (shares := states.probabilities_at(node)) is not None:
-            self._probabilities(painter, shares, gold if len(shares) == self._focus.gold_classes else -1)
+    def _node(self, painter: QPainter, states: NodeStates, node: int) -> None:
         _, activation, gradient = states.vector(node)
         self._heading(painter, "Node vector", "norm")
         self._strip(painter, "activation", activation, 14, 1.0)
@@ -80,17 +83,22 @@ class NodeSheet(QWidget):
         if (shares := states.slice_shares(node)) is not None:
             self._shares(painter, shares)
 
-    def _likeliest(self, painter: QPainter, steps: SequenceInspection, output: int) -> None:
+    def _likeliest(self, painter: QPainter, inspection: Inspection, output: int) -> None:
         theme = self._appearance.theme
-        written = steps.written[output]
-        self._line(painter, _LIKELIEST[steps.model.settings.task], bold=True)
-        for text, chance in steps.likeliest(output):
+        written = inspection.written[output]
+        self._line(painter, inspection.wording.heading, bold=True)
+        for text, chance in inspection.likeliest(output):
             box = self._take(_BAR_ROW)
             self._bar(
-                painter, box, text, chance, theme.accent if steps.known and text == written else theme.rule, indent=0
+                painter,
+                box,
+                text,
+                chance,
+                theme.accent if inspection.known and text == written else theme.rule,
+                indent=0,
             )
-        if steps.known:
-            self._line(painter, f"“{written[:24]}”", f"surprisal {steps.surprisals[output]:.1f} bits")
+        if inspection.known:
+            self._line(painter, f"“{written[:24]}”", f"surprisal {inspection.surprisals[output]:.1f} bits")
 
     def _bar(self, painter: QPainter, box: QRectF, name: str, share: float, colour: int, indent: int) -> QRectF:
         """Returns the track that the bar runs along."""
@@ -122,7 +130,7 @@ class NodeSheet(QWidget):
         self._y += 7
         self._line(painter, title, key, bold=True)
 
-    def _probabilities(self, painter: QPainter, shares: Vector, gold: int) -> None:
+    def _probabilities(self, painter: QPainter, shares: Floats, gold: int) -> None:
         classes = len(shares)
         theme = self._appearance.theme
         self._line(painter, "Class probabilities", bold=True)
@@ -137,7 +145,7 @@ class NodeSheet(QWidget):
                 painter.setPen(QColor(theme.accent))
                 painter.drawText(track.adjusted(0, -3, -2, 3), _RIGHT, "gold")
 
-    def _strip(self, painter: QPainter, name: str, vector: Vector, height: int, full: float | None) -> None:
+    def _strip(self, painter: QPainter, name: str, vector: Floats, height: int, full: float | None) -> None:
         self._line(painter, name, f"{_norm(vector):.3g}")
         self._units(painter, name, vector, height, full)
 
@@ -148,7 +156,7 @@ class NodeSheet(QWidget):
         self._units(painter, f"gradient of {term.name}", term.gradient, 5, None)
         self._y += 1
 
-    def _units(self, painter: QPainter, name: str, vector: Vector, height: int, full: float | None) -> None:
+    def _units(self, painter: QPainter, name: str, vector: Floats, height: int, full: float | None) -> None:
         """A patch for each unit, at full colour for ±`full`, or else for the vector's own largest entry."""
         table = ramp_table(self._appearance.theme.diverging)
         box = self._take(height)
@@ -157,7 +165,7 @@ class NodeSheet(QWidget):
         painter.drawImage(box, QImage(pixels.data, len(pixels), 1, QImage.Format.Format_RGB32))
         self.strips.append((box, name, vector))
 
-    def _shares(self, painter: QPainter, shares: Vector) -> None:
+    def _shares(self, painter: QPainter, shares: Floats) -> None:
         theme = self._appearance.theme
         self._heading(painter, "Each slice’s share of its unit", f"mean {shares.mean():.0%}")
         box = self._take(30)

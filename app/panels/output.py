@@ -6,6 +6,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QPlainTextEdit, QSpinBox, QStackedLayout, QWidget
 
 from ...engine import EncoderDecoder, LanguageModel
+from ...engine.tasks.registry import task_of
 from ..state.outputs import Outputs, export_vectors
 from ..state.session import Session
 from ..widgets.controls import button, centred_hint, outlined
@@ -109,7 +110,7 @@ class OutputPanel(Panel):
     def _follow_model(self) -> None:
         """This panel comes and goes with the models that write."""
         current = self.context.session.open_models.current
-        writes = current is not None and current.model.settings.task in ("lm", "seq2seq")
+        writes = current is not None and task_of(current.model).writes
         if writes == self._writes:
             return
         self._writes = writes

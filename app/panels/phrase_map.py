@@ -68,7 +68,7 @@ class MapWidget(QWidget):
             self.plot.node_picked.connect(self._select)
             self.plot.phrase_picked.connect(self._open)
             self._column.insertWidget(0, self.plot, 1)
-        self.plot.draw(MapFigures(sample, projection, focus.main.inspection, focus.selected))
+        self.plot.draw(MapFigures(sample, projection, focus.main.tree_inspection, focus.selected))
 
     def _select(self, node: int) -> None:
         if (tree := self._session.focus.tree) and node < len(tree):

@@ -52,11 +52,7 @@ def _marks(sentences: Sentences, tree: int) -> dict[str, tuple[int, int]]:
 
 
 def _text(corpus: Corpus, tree: int) -> str:
-    text = corpus.texts[tree]
-    examples = corpus.examples
-    if examples and examples.task == "seq2seq":
-        text += " → " + ("" if examples.level == "char" else " ").join(corpus.answers[text])
-    return text[:_MOST_CHARACTERS]
+    return corpus.listed_text(tree)[:_MOST_CHARACTERS]
 
 
 class _Rows(QAbstractListModel):
@@ -77,7 +73,7 @@ class _Rows(QAbstractListModel):
             return text
         marks = _marks(self._sentences, tree).items()
         told = ", ".join(f"{name}: {class_names(of)[label]}" for name, (label, of) in marks if label >= 0)
-        return tooltip(f"{text}\n{told}\n{corpus.treebank.split_of(tree)}".strip())
+        return tooltip(f"{text}\n{told}\n{corpus.split_of(tree)}".strip())
 
 
 class _RowPainter(QStyledItemDelegate):
@@ -199,7 +195,7 @@ class SentenceList(QWidget):
         self._highlight()
         if grown:
             scroller.setValue(place)
-        splits = sentences.corpus.treebank.splits
+        splits = sentences.corpus.splits
         offer(self.split, {"": "all", **{name: name for name in splits}}, sentences.split)
         offer(self.view, VIEWS, sentences.view)
         self.view.setVisible(not sentences.corpus.examples)

@@ -34,7 +34,7 @@ class StudyBar(QWidget):
         self._analysis.choose(self.split.currentData() or "", self.by_polarity.isChecked())
 
     def _show(self) -> None:
-        splits = self._session.sentences.corpus.treebank.splits
+        splits = self._session.sentences.corpus.splits
         offer(self.split, {"": "all splits", **{name: name for name in splits}}, self._analysis.split)
         self.split.setVisible(bool(splits))
         self.by_polarity.setChecked(self._analysis.by_polarity)

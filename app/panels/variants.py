@@ -16,8 +16,9 @@ from PySide6.QtWidgets import (
 
 from ...engine.data.predictions import sentiment_of
 from ...engine.data.scales import class_names
-from ...engine.inspection.states import Vector
-from ...engine.pictures.palette import class_colour, signed
+from ...engine.numerals import signed
+from ...engine.pictures.palette import class_colour
+from ...kernels.graph import Floats
 from ..state.focus import Draft
 from ..state.session import Session
 from ..widgets.appearance import Appearance
@@ -111,7 +112,7 @@ class PinTable(QWidget):
                 table.setItem(line, 1 + place, QTableWidgetItem() if shares is None else _distribution_item(shares))
 
 
-def _distribution_item(shares: Vector) -> QTableWidgetItem:
+def _distribution_item(shares: Floats) -> QTableWidgetItem:
     item = QTableWidgetItem(signed(float(sentiment_of(shares))))
     item.setData(_SHARES, shares.tolist())
     item.setToolTip(

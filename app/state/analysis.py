@@ -1,7 +1,6 @@
 """The chosen model on a whole split: its evaluation and the search, worked out while a panel shows them."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,16 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 from psygnal import Signal
 
-from ...engine import Model, Predictions, Query, Report, Search, Treebank
+from ...engine import InputError, Predictions, Predictor, Query, Report, Search, Treebank
 from ...engine.data.mapping import POLARITY, scale_map
-from ...engine.evaluation.metrics import on_one_scale
 from ...engine.evaluation.search import Matches
-from ...engine.inspection.states import Vector
-from ...engine.networks.network import Network
 from ...engine.progress import Progress, part_of
 from ...engine.sheets import Sheet, SheetValue, write_csv
-from ...engine.tasks.sentiment.model import for_sentiment
-from ...engine.tasks.sequences.model import SequenceModel
+from ...engine.tasks.registry import task_of
+from ...engine.tasks.requests import ScoringRequest
+from ...engine.tasks.sentiment.predictor import SentimentPredictor
+from ...engine.tasks.sentiment.scoring import on_one_scale
+from ...kernels.graph import Floats
 from .answers import Answer
 from .corpus import Corpus
 from .jobs import Jobs
@@ -61,7 +60,7 @@ class Analysis(PanelState):
         self.results = Answer[Results]("search", jobs, self.refresh)
         self.scores = Answer[Sheet]("scores", jobs, self.refresh)  # in place of those, for a sequence model
         # Only the one job at a time touches this.
-        self._known: dict[tuple[Model, str], tuple[NDArray[np.int32], Vector]] = {}
+        self._known: dict[tuple[SentimentPredictor, str], tuple[NDArray[np.int32], Floats]] = {}
         sentences.opened.connect(self._start_afresh)
 
     @property
@@ -71,7 +70,7 @@ class Analysis(PanelState):
 
     @property
     def of_sequences(self) -> bool:
-        return any(isinstance(entry.model, SequenceModel) for entry in self._entries())
+        return any(not entry.model.reads_trees for entry in self._entries())
 
     def choose(self, split: str, by_polarity: bool) -> None:
         self.split = split
@@ -98,7 +97,7 @@ class Analysis(PanelState):
     def refresh(self) -> None:
         entries = self._entries()
         corpus = self._sentences.corpus
-        if not (self.ready and self.wanted and entries and len(corpus.treebank)):
+        if not (self.ready and self.wanted and entries and corpus.texts):
             self.study.forget()
             self.results.forget()
             self.scores.forget()
@@ -115,7 +114,7 @@ class Analysis(PanelState):
             self.changed.emit()
             return
         self.scores.forget()
-        models = list(map(for_sentiment, shown))
+        models = list(map(SentimentPredictor.required, shown))
         trees = corpus.treebank
         split = self.split
         mapping = POLARITY if self.by_polarity else None
@@ -131,12 +130,14 @@ class Analysis(PanelState):
     def _entries(self) -> list[Entry]:
         """The first, and the second if it is for the same task."""
         entries = [entry for entry in (self._open_models.current, self._open_models.compared) if entry]
-        return [entry for entry in entries if entry.model.settings.task == entries[0].model.settings.task]
+        return [entry for entry in entries if entry.model.task_name == entries[0].model.task_name]
 
     def _start_afresh(self) -> None:
-        self.choose("test" if "test" in self._sentences.corpus.treebank.splits else "", by_polarity=False)
+        self.choose("test" if "test" in self._sentences.corpus.splits else "", by_polarity=False)
 
-    def _study(self, models: list[Model], whole: Treebank, split: str, mapping: str | None) -> Study:
+    def _study(self, models: list[SentimentPredictor], whole: Treebank, split: str, mapping: str | None) -> Study:
+        if not len(whole):
+            raise InputError("These examples have no trees. Choose a model for their own task.")
         trees = whole.split(split) if split else whole
         found = []
         told = []
@@ -159,13 +160,12 @@ class Analysis(PanelState):
         return Study(report, report.sheets(), report.search, places, "; ".join(dict.fromkeys(told)))
 
 
-def _score(models: dict[str, Network], corpus: Corpus, split: str, progress: Progress) -> Sheet:
+def _score(models: dict[str, Predictor], corpus: Corpus, split: str, progress: Progress) -> Sheet:
     rows: list[list[SheetValue]] = []
     for name, model in models.items():
-        assert isinstance(model, SequenceModel)
-        examples = corpus.examples_for(model.settings.task, model.settings.level, progress)
-        examples = examples.split(split) if split else replace(examples, splits={})
-        scores = model.evaluate(examples, device="cpu", progress=progress)
-        rows.append([name, scores.value, scores.total])
-        header = ["model", *scores.curves, model.counted]
-    return Sheet("Scores", header, rows)
+        task = task_of(model)
+        data = corpus.data_for(task, model.level, progress)
+        chosen = data.split(split) if split else data.take(np.arange(len(data)))
+        headline = task.evaluate(model, chosen, ScoringRequest(device="cpu", progress=progress)).headline
+        rows.append([name, *headline.values()])
+    return Sheet("Scores", ["model", *headline], rows)

@@ -1,23 +1,25 @@
-"""The open data: a treebank with the user's labels, or a sequence task's examples laid out as one."""
+"""The open data: a treebank with the user's labels, or a sequence task's examples."""
 
 import re
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...engine import Examples, Tree, Treebank, read_examples
+from ...engine import Examples, Predictor, Tree, Treebank
 from ...engine.data.splits import splits_of
 from ...engine.labelling.book import LabelBook
 from ...engine.progress import Progress
 from ...engine.readers.options import ReadOptions
 from ...engine.readers.places import lasting_name
+from ...engine.tasks.examples import sequence_task
+from ...engine.tasks.requests import PLAIN_READING
+from ...engine.tasks.task import AnyTask
+from ...engine.training.plan import Dataset
 
 # The treebank writes "is n't" and "good ,"; people type "isn't" and "good,".
 _DETACHED = re.compile(r" (?=n't|'|[,.;:!?])")
 _MOST_LISTED = 3000  # of each split of a sequence task's examples
-_LONGEST_LINE = 60  # in words; of running text, only each line's start is listed
-_PLAIN = ReadOptions()
 
 
 def _searchable(text: str) -> str:
@@ -25,12 +27,16 @@ def _searchable(text: str) -> str:
 
 
 class Corpus:
-    """Slow to make, so made off the GUI thread."""
+    """A treebank. It is slow to make, and so is made off the GUI thread."""
 
-    def __init__(self, treebank: Treebank, options: ReadOptions = _PLAIN) -> None:
-        self.book, self.options, self.trouble = LabelBook(treebank, lasting_name(treebank.source)), options, ""
-        self.examples: Examples | None = None
-        self.answers: dict[str, tuple[str, ...]] = {}  # of the examples, by their texts
+    examples: Examples | None = None
+
+    def __init__(self, treebank: Treebank, options: ReadOptions = PLAIN_READING) -> None:
+        self.source = treebank.source
+        self.splits = treebank.splits
+        self.options = options
+        self.book = LabelBook(treebank, lasting_name(treebank.source))
+        self.trouble = ""
         try:
             if len(treebank):
                 self.book.load()
@@ -39,44 +45,74 @@ class Corpus:
         self.texts = self.book.texts
         self._searchable = [_searchable(text) for text in self.texts]
 
-    @classmethod
-    def of_examples(cls, examples: Examples, options: ReadOptions) -> Corpus:
-        parts = {
-            name: places[:_MOST_LISTED] for name, places in (examples.splits or {"": np.arange(len(examples))}).items()
-        }
-        listed, trees = examples.take(np.concatenate(list(parts.values()))), []
-        for tokens in map(listed.inputs.__getitem__, range(len(listed))):
-            words = "".join(tokens).split() if examples.level == "char" and examples.task != "tag" else tokens
-            trees.append(Tree.from_spans(words[: _LONGEST_LINE if examples.task == "lm" else None], ()))
-        splits = splits_of(np.repeat(list(parts), [len(places) for places in parts.values()]))
-        corpus = cls(replace(Treebank.of(trees), source=examples.source, splits=splits), options)
-        corpus.examples = examples
-        if listed.answers is not None:
-            corpus.answers = {tree.text: listed.answers[place] for place, tree in enumerate(trees)}
-        return corpus
-
     @property
     def treebank(self) -> Treebank:
         return self.book.trees
 
-    def examples_for(self, task: str, level: str, progress: Progress) -> Examples:
-        """As the command line would read the same file, except that tags come with the user's own labels."""
-        if self.examples and (self.examples.task, self.examples.level) == (task, level):
-            return self.examples
-        data = self.treebank if task == "tag" and not self.examples else self.treebank.source
-        return read_examples(
-            data, task, level, progress=progress, **asdict(replace(self.options, skip_bad=task == "lm"))
-        )
+    def sentence(self, index: int) -> Tree:
+        return self.treebank[index]
 
-    def answer_for(self, tree: Tree, task: str, level: str) -> tuple[str, ...] | None:
-        suits = self.examples and self.examples.task == task and (task == "tag" or self.examples.level == level)
-        return self.answers.get(tree.text) if suits else None
+    def listed_text(self, index: int) -> str:
+        return self.texts[index]
+
+    def split_of(self, index: int) -> str:
+        return next((name for name, places in self.splits.items() if index in places), "")
+
+    def data_for(self, task: AnyTask, level: str, progress: Progress) -> Dataset:
+        """As the command line would read the same file, except that labels come with the user's own."""
+        if task.learns_from_labels:
+            return task.read(self.treebank, level=level)  # type: ignore[no-any-return]
+        # The user has seen this file's bad lines already, unless the task cuts it in a way of its own.
+        return self._read_again(task, level, progress, skip_bad=not task.needs_own_data)
+
+    def answer_for(self, tree: Tree, model: Predictor) -> tuple[str, ...] | None:
+        """The right tags or output for this text, if the data has them."""
+        return None
 
     def gold(self, trees: int | NDArray[np.intp]) -> NDArray[np.int32]:
         return self.treebank.labels[self.treebank.starts[trees + 1] - 1]
 
     def find(self, query: str, split: str) -> NDArray[np.intp]:
         self._searchable += map(_searchable, self.texts[len(self._searchable) :])
-        places = self.treebank.splits.get(split, np.arange(len(self.texts)))
-        wanted, texts = _searchable(" ".join(query.split())), self._searchable
-        return np.array([place for place in places.tolist() if wanted in texts[place]], np.intp) if wanted else places
+        places = self.splits.get(split, np.arange(len(self.texts)))
+        wanted = _searchable(" ".join(query.split()))
+        if not wanted:
+            return places
+        return np.array([place for place in places.tolist() if wanted in self._searchable[place]], np.intp)
+
+    def _read_again(self, task: AnyTask, level: str, progress: Progress, skip_bad: bool) -> Dataset:
+        options = replace(self.options, skip_bad=skip_bad)
+        return task.read(self.source, options, level=level, progress=progress)  # type: ignore[no-any-return]
+
+
+class ExampleCorpus(Corpus):
+    """A sequence task's examples. Its treebank is empty: they have no phrases to label, search or map."""
+
+    examples: Examples
+
+    def __init__(self, examples: Examples, options: ReadOptions) -> None:
+        super().__init__(replace(Treebank.of([]), source=examples.source), options)
+        self.examples = examples
+        self._task = sequence_task(examples.task)
+        splits = examples.splits or {"": np.arange(len(examples))}
+        listed = [(name, place) for name, places in splits.items() for place in places[:_MOST_LISTED].tolist()]
+        self._listed = [self._task.listed(examples, place) for _, place in listed]
+        self.splits = splits_of([name for name, _ in listed])
+        self.texts = [" ".join(entry.words) for entry in self._listed]
+        self._answers = {text: entry.answer for text, entry in zip(self.texts, self._listed, strict=True)}
+
+    def sentence(self, index: int) -> Tree:
+        """The editor works on trees, so the words get brackets, which are never drawn for their own task."""
+        return Tree.from_spans(self._listed[index].words, ())
+
+    def listed_text(self, index: int) -> str:
+        return self.texts[index] + self._listed[index].remark
+
+    def data_for(self, task: AnyTask, level: str, progress: Progress) -> Dataset:
+        if (task, level) == (self._task, self.examples.level):
+            return self.examples
+        return self._read_again(task, level, progress, skip_bad=False)
+
+    def answer_for(self, tree: Tree, model: Predictor) -> tuple[str, ...] | None:
+        cut_alike = model.level == self.examples.level or not self._task.cuts_by_level
+        return self._answers.get(tree.text) if model.task_name == self._task.name and cut_alike else None

@@ -2,11 +2,10 @@
 
 from functools import partial
 
-from ...engine import Query, Search
+from ...engine import Model, Query, Search
 from ...engine.data.mapping import POLARITY
-from ...engine.evaluation.metrics import comparable
 from ...engine.progress import Progress
-from ...engine.tasks.sentiment.model import for_sentiment
+from ...engine.tasks.sentiment.scoring import comparable
 from .notices import Notice
 from .open_models import Entry
 from .session import Session
@@ -33,7 +32,7 @@ def _compare(session: Session, start: Entry, tuned: Entry) -> None:
         labelled = trees.take(trees.labelled_trees())
         mapping = POLARITY if across else None
         search = Search(
-            *(comparable(for_sentiment(one.model), labelled, mapping, progress=progress) for one in (tuned, start))
+            *(comparable(Model.required(one.model), labelled, mapping, progress=progress) for one in (tuned, start))
         )
         return len(labelled), *search.sentences_changed()
 

@@ -6,16 +6,11 @@ from typing import NamedTuple
 
 from psygnal import Signal
 
-from ...engine import LossChoice, Model, Question, TrainingRun, Tree, Treebank
+from ...engine import Inspection, LossChoice, Predictor, Question, TrainingRun, Tree, Treebank
+from ...engine.data.chains import Chain, Shape
 from ...engine.data.trees import NO_NODE, UNLABELLED
-from ...engine.inspection.inspection import default_loss
-from ...engine.inspection.states import NodeStates
+from ...engine.inspection.questions import default_loss
 from ...engine.labelling.book import LabelBook
-from ...engine.networks.chains import RecurrentNetwork
-from ...engine.networks.network import Network
-from ...engine.tasks.sentiment.chains import Chain
-from ...engine.tasks.sequences.inspection import SequenceChain, SequenceInspection
-from ...engine.tasks.sequences.model import SequenceModel
 from ...engine.training.run import Snapshot
 from .corpus import Corpus
 from .jobs import Jobs
@@ -45,10 +40,9 @@ class Draft:
 class ShownShape(NamedTuple):
     """What one model view has to draw."""
 
-    shape: Tree | Chain
-    states: NodeStates | None
+    shape: Shape
+    inspection: Inspection | None
     selected: int
-    steps: SequenceInspection | None = None
 
 
 class Focus:
@@ -93,7 +87,7 @@ class Focus:
         self._inspect()
         self.tree_changed.emit()
 
-    def look_through(self, model_view: ModelView, weights: Network | None, live: TrainingRun | None) -> None:
+    def look_through(self, model_view: ModelView, weights: Predictor | None, live: TrainingRun | None) -> None:
         model = live.plan.start if live else weights
         model_view.weights = weights
         if (model, live) != (model_view.model, model_view.live):
@@ -109,30 +103,27 @@ class Focus:
 
     @property
     def has_recurrent(self) -> bool:
-        return any(_is_recurrent(model_view) for model_view in (self.main, self.other))
+        return self.main.has_chain or self.other.has_chain
 
     def chain_of(self, model_view: ModelView) -> Chain | None:
-        if model_view.steps:
-            return model_view.steps.chain
-        return model_view.inspection.chain.chain if model_view.inspection and model_view.inspection.chain else None
+        shape = model_view.inspection.drawn.shape if model_view.inspection else None
+        return shape if isinstance(shape, Chain) else None
 
     def shown_shape(self, model_view: ModelView) -> ShownShape | None:
         if self.tree is None:
             return None
-        if steps := model_view.steps:
-            return ShownShape(steps.chain, steps.states, self._selected_in(steps.chain), steps)
-        if model_view.inspection and (found := model_view.inspection.chain):
-            return ShownShape(found.chain, found, self._selected_in(found.chain))
-        return ShownShape(self.tree, model_view.inspection, self.selected)
+        drawn = model_view.inspection.drawn if model_view.inspection else None
+        chain = self.chain_of(model_view)
+        return (
+            ShownShape(chain, drawn, self._selected_in(chain)) if chain else ShownShape(self.tree, drawn, self.selected)
+        )
 
-    def answer_for(self, model: Network | None) -> tuple[str, ...] | None:
-        if not (model and self.tree):
-            return None
-        return self.corpus.answer_for(self.tree, model.settings.task, model.settings.level)
+    def answer_for(self, model: Predictor | None) -> tuple[str, ...] | None:
+        return self.corpus.answer_for(self.tree, model) if model and self.tree else None
 
     def _selected_in(self, chain: Chain) -> int:
         word = self.tree.spans[self.selected][1] - 1 if self.tree else 0
-        if isinstance(chain, SequenceChain):
+        if chain.captioned:
             if self._chain_node is not None and self._chain_node in chain.shown:
                 return self._chain_node
             over = [column for column in chain.outputs if chain.words[column] == word] or chain.outputs
@@ -142,14 +133,14 @@ class Focus:
     def loss(self, model_view: ModelView) -> LossChoice:
         if self.tree is None or model_view.model is None:
             return LossChoice()
-        if isinstance(model_view.model, SequenceModel):
+        if not model_view.reads_trees:
             if self.scope == "all":
                 return LossChoice("all")
             if self.scope == "selected" and self._output is not None:
                 return LossChoice(self._output)
             return LossChoice("root")
         classes = model_view.model.classes
-        scope = "root" if self.as_chain and _is_recurrent(model_view) else self.scope
+        scope = "root" if self.as_chain and model_view.has_chain else self.scope
         has_gold = default_loss(classes, self.tree, self.gold_classes).node == "all"
         # An edit leaves its whole path without labels, so their loss would send no gradient along it.
         if scope == "all" and has_gold and not (self.draft and self.draft.before):
@@ -162,8 +153,8 @@ class Focus:
     def follow_loss(self, scope: str, aim: int | None) -> None:
         self.scope = scope
         self.aim = aim
-        if self._output is None and (steps := self.active.steps):
-            self._output = steps.chain.output_at(self._selected_in(steps.chain))
+        if self._output is None and (chain := self.chain_of(self.active)) and chain.captioned:
+            self._output = chain.output_at(self._selected_in(chain))
         self._inspect()
 
     def colour_by(self, colouring: str) -> None:
@@ -189,7 +180,7 @@ class Focus:
     def select_in(self, chain: Chain, node: int) -> None:
         row, word = divmod(node, len(chain.tokens))
         self.rows_down = len(chain.lanes) - row
-        if self.tree and isinstance(chain, SequenceChain):
+        if self.tree and chain.captioned:
             self._chain_node = node
             if node >= chain.first_output:
                 self._output = chain.output_at(node)
@@ -246,7 +237,3 @@ class Focus:
                     Question(tree, self.loss(model_view), self.as_chain, before, self.answer_for(model_view.model))
                 )
         self.changed.emit()
-
-
-def _is_recurrent(model_view: ModelView) -> bool:
-    return isinstance(model_view.model, Model) and isinstance(model_view.model.architecture, RecurrentNetwork)

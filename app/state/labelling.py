@@ -10,7 +10,6 @@ from ...engine import Tree
 from ...engine.data.edits import labels_by_span, with_labels
 from ...engine.data.trees import UNLABELLED
 from ...engine.labelling.book import LabelBook
-from ...engine.tasks.sequences.model import SequenceModel
 from .editor import Editor
 from .focus import Draft, Focus
 from .notices import Notice, Notices
@@ -47,7 +46,7 @@ class Labelling:
     @property
     def possible(self) -> bool:
         """Only trees are labelled, and only while they are drawn."""
-        return not (self._sentences.corpus.examples or isinstance(self._focus.main.model, SequenceModel))
+        return self._focus.main.reads_trees and not self._sentences.corpus.examples
 
     def turn(self, on: bool, with_queue: bool = False) -> None:
         """While it is on, new brackets are kept too, and a phrase that they leave whole keeps its label."""
@@ -164,7 +163,7 @@ class Labelling:
             self._focus.select(next(open_nodes, tree.parents[node]))
 
     def _suggestions(self) -> list[int]:
-        inspection = self._focus.main.inspection
+        inspection = self._focus.main.tree_inspection
         found = inspection.suggested(self.classes).tolist() if inspection else []
         if UNLABELLED in found:
             self._notices.post("labels", Notice(f"This model cannot suggest labels on a scale of {self.classes}."))

@@ -27,7 +27,7 @@ class MapState(PanelState):
             return
         self.sample.ask(trees, None, lambda: PhraseMap(trees))
         if sample := self.sample.value:
-            subject = (sample, model_view.model.vocabulary if model_view.model else None)
+            subject = (sample, model.vocabulary)
             before = self.projection.value if self.projection.is_about(subject) else None
             self.projection.ask(subject, model, lambda: sample.project(model, before))
         else:

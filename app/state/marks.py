@@ -5,9 +5,10 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from ...engine import InputError, Model, Treebank
+from ...engine import InputError, Treebank
 from ...engine.data.trees import UNLABELLED
-from ...engine.inspection.states import Vector
+from ...engine.tasks.sentiment.predictor import SentimentPredictor
+from ...kernels.graph import Floats
 from .jobs import Jobs
 
 
@@ -16,7 +17,7 @@ class Marks:
         self._name = name
         self._jobs = jobs
         self._changed = changed
-        self.model: Model | None = None
+        self.model: SentimentPredictor | None = None
         self.open(Treebank.of([]))
 
     @property
@@ -40,7 +41,7 @@ class Marks:
             self.fresh[place] = False
         self._treebank = treebank
 
-    def use(self, model: Model | None) -> None:
+    def use(self, model: SentimentPredictor | None) -> None:
         if model is not self.model:
             self._jobs.cancel(self._name)
             if model is None or model.classes != self.classes:
@@ -56,7 +57,7 @@ class Marks:
         if model is None or self._jobs.pending(self._name):
             return
 
-        def done(shares: Vector) -> None:
+        def done(shares: Floats) -> None:
             self.labels[trees] = np.where(shares.any(axis=1), shares.argmax(axis=1), UNLABELLED)
             self.confidence[trees] = shares.max(axis=1)
             self.fresh[trees] = True
@@ -68,7 +69,7 @@ class Marks:
         )
 
 
-def _root_shares(model: Model, trees: Treebank, threads: int | None) -> Vector:
+def _root_shares(model: SentimentPredictor, trees: Treebank, threads: int | None) -> Floats:
     """A tree that is too large for the model goes unmarked, without costing its neighbours their marks."""
     try:
         return model.predict_roots(trees, device="cpu", threads=threads)

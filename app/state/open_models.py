@@ -5,15 +5,14 @@ from pathlib import Path
 
 from psygnal import Signal
 
-from ...engine import save_model
-from ...engine.networks.network import Network
+from ...engine import Predictor, save_model
 from ...engine.training.claims import Claim
 
 
 @dataclass(eq=False)
 class Entry:
     name: str
-    model: Network
+    model: Predictor
     unsaved: bool = False
     disposable: bool = False  # made by an example in seconds, so not worth asking about
     backup: Claim | None = None  # a finished run's checkpoint, kept in case of a crash until the model is dealt with
@@ -68,7 +67,7 @@ class OpenModels:
         save_model(entry.model, path)
         self.mark_saved(entry, entry.model, path)
 
-    def mark_saved(self, entry: Entry, model: Network, path: Path) -> None:
+    def mark_saved(self, entry: Entry, model: Predictor, path: Path) -> None:
         """A run may have moved on while `model` was being written."""
         entry.name = path.name
         entry.unsaved = entry.model is not model

@@ -7,16 +7,14 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from ...engine import InputError, read_examples
-from ...engine.networks.settings import TASKS
 from ...engine.progress import Progress
-from ...engine.readers.exercises import EXERCISES
 from ...engine.readers.importing import Imported, import_survey, split_overlap
 from ...engine.readers.options import ReadOptions
 from ...engine.readers.places import check_kind, locate
 from ...engine.readers.remembered import recall, remember
-from ...engine.readers.sequence_columns import CONLL_SUFFIXES
 from ...engine.readers.survey import Survey, survey
-from .corpus import Corpus
+from ...engine.tasks.registry import TASKS, task_for_file
+from .corpus import Corpus, ExampleCorpus
 from .events import Event
 from .notices import Notice, Notices
 from .progress_jobs import ProgressJobs
@@ -41,8 +39,8 @@ class Opener:
         self, data: str, options: ReadOptions = _PLAIN, then: Callable[[], object] = lambda: None, ask: bool = False
     ) -> None:
         options = replace(options, my_labels=False)  # the window lays them over the file itself
-        if data in EXERCISES or data.lower().endswith(CONLL_SUFFIXES):
-            self.open_examples(data, "seq2seq" if data in EXERCISES else "tag", None, then, options)
+        if task := task_for_file(data):
+            self.open_examples(data, task.name, None, then, options)
             return
         known = recall(data) if options == _PLAIN else None
         self.data, self.options, self._then, self.found = data, known or options, then, None
@@ -64,8 +62,10 @@ class Opener:
 
         def work(progress: Progress) -> tuple[Corpus, list[str]]:
             examples = read_examples(data, task, level, progress=progress, **asdict(options))
-            told = f"{len(examples):,} examples for {TASKS[task]}. Press Train, or choose a model for that task."
-            return Corpus.of_examples(examples, options), [told]
+            told = (
+                f"{len(examples):,} examples for {TASKS[task].activity}. Press Train, or choose a model for that task."
+            )
+            return ExampleCorpus(examples, options), [told]
 
         self._start(work, self._finish)
 

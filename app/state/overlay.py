@@ -2,14 +2,10 @@
 
 from typing import NamedTuple
 
-from ...engine import InputError, Tree, gradient_flow
-from ...engine.inspection.inspection import root_loss
+from ...engine import InputError, Predictor, Tree, gradient_flow
 from ...engine.inspection.states import Amounts
-from ...engine.networks.network import Network
 from ...engine.networks.record import RunRecord
-from ...engine.tasks.sentiment.model import for_sentiment
-from ...engine.tasks.sequences.inspection import sequence_gradient_flow
-from ...engine.tasks.sequences.model import SequenceModel
+from ...engine.tasks.registry import task_of
 from .focus import Focus
 from .jobs import Jobs
 from .open_models import Entry, OpenModels
@@ -22,7 +18,7 @@ class Series(NamedTuple):
     name: str
     flow: Amounts | None
     record: RunRecord
-    task: str
+    measure: str  # of its score on dev
 
 
 class Overlay(PanelState):
@@ -34,7 +30,7 @@ class Overlay(PanelState):
         self._focus = focus
         self.ticked: set[Entry] = set()
         self._on_screen: tuple[Entry | None, Entry | None] = (None, None)
-        self._flows: dict[Entry, tuple[Network, Tree, Amounts | None]] = {}
+        self._flows: dict[Entry, tuple[Predictor, Tree, Amounts | None]] = {}
         open_models.changed.connect(self._follow_models)
         focus.tree_changed.connect(self.refresh)
 
@@ -45,7 +41,7 @@ class Overlay(PanelState):
                 entry.name,
                 self._flows[entry][2] if entry in self._flows else None,
                 self._training.record_of(entry),
-                entry.model.settings.task,
+                task_of(entry.model).measure,
             )
             for number, entry in enumerate(self._open_models.entries)
             if entry in self.ticked
@@ -57,7 +53,6 @@ class Overlay(PanelState):
 
     def refresh(self) -> None:
         tree = self._focus.tree
-        gold_classes = self._focus.gold_classes
         if not (self.wanted and tree and self._focus.main.model):
             return
         models = {entry: self._training.shown_model(entry) for entry in self.ticked}
@@ -65,12 +60,10 @@ class Overlay(PanelState):
 
         answers = {entry: self._focus.answer_for(model) for entry, model in stale.items()}
 
-        def work() -> dict[Entry, tuple[Network, Tree, Amounts | None]]:
-            return {
-                entry: (model, tree, _flow(model, tree, gold_classes, answers[entry])) for entry, model in stale.items()
-            }
+        def work() -> dict[Entry, tuple[Predictor, Tree, Amounts | None]]:
+            return {entry: (model, tree, _flow(model, tree, answers[entry])) for entry, model in stale.items()}
 
-        def done(flows: dict[Entry, tuple[Network, Tree, Amounts | None]]) -> None:
+        def done(flows: dict[Entry, tuple[Predictor, Tree, Amounts | None]]) -> None:
             self._flows |= flows
             self.changed.emit()
 
@@ -89,10 +82,8 @@ class Overlay(PanelState):
             self.tick(shown if self._open_models.compared else shown | self.ticked)
 
 
-def _flow(model: Network, tree: Tree, gold_classes: int, answer: tuple[str, ...] | None) -> Amounts | None:
+def _flow(model: Predictor, tree: Tree, answer: tuple[str, ...] | None) -> Amounts | None:
     try:
-        if isinstance(model, SequenceModel):
-            return sequence_gradient_flow(model, tree, answer)
-        return gradient_flow(for_sentiment(model), tree, root_loss(model.classes, tree, gold_classes))
+        return gradient_flow(model, tree, answer=answer)
     except InputError:
         return None

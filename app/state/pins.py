@@ -4,10 +4,10 @@ from pathlib import Path
 
 from psygnal import Signal
 
-from ...engine import InputError, Model, Tree, save_variants
+from ...engine import InputError, Tree, save_variants
 from ...engine.data.variants import MOST_VARIANTS, export_variants
-from ...engine.inspection.states import Vector
-from ...engine.tasks.sentiment.model import for_sentiment
+from ...engine.tasks.sentiment.predictor import SentimentPredictor
+from ...kernels.graph import Floats
 from .answers import Answer
 from .jobs import Jobs
 from .open_models import Entry, OpenModels
@@ -26,13 +26,13 @@ class Pins(PanelState):
         self.unsaved = False
         self.all_models = False  # or only those on screen
         self.ready = False
-        self.results = Answer[list[Vector]]("pins", jobs, self.refresh)  # for each entry, a row for each tree
+        self.results = Answer[list[Floats]]("pins", jobs, self.refresh)  # for each entry, a row for each tree
 
     @property
     def entries(self) -> list[Entry]:
         open_models = self._open_models
         wanted = open_models.entries if self.all_models else (open_models.current, open_models.compared)
-        return [entry for entry in wanted if entry and isinstance(entry.model, Model)]
+        return [entry for entry in wanted if entry and entry.model.reads_trees]
 
     def pin(self, *trees: Tree, already_kept: bool = False) -> None:
         """Trees from a file or an example are `already_kept`, so quitting need not ask about them."""
@@ -68,8 +68,8 @@ class Pins(PanelState):
             self.results.ask((self.entries, trees), models, lambda: _predict(models, trees))
         self.changed.emit()
 
-    def _models(self) -> list[Model]:
-        return [for_sentiment(self._training.shown_model(entry)) for entry in self.entries]
+    def _models(self) -> list[SentimentPredictor]:
+        return [SentimentPredictor.required(self._training.shown_model(entry)) for entry in self.entries]
 
     def _keep(self, trees: tuple[Tree, ...]) -> None:
         self.unsaved = bool(trees) and (self.unsaved or trees != self.trees)
@@ -77,5 +77,5 @@ class Pins(PanelState):
         self.refresh()
 
 
-def _predict(models: list[Model], trees: tuple[Tree, ...]) -> list[Vector]:
+def _predict(models: list[SentimentPredictor], trees: tuple[Tree, ...]) -> list[Floats]:
     return [model.predict_roots(trees, device="cpu", threads=1) for model in models]

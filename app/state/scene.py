@@ -4,14 +4,13 @@ from dataclasses import dataclass
 
 from ...engine import Inspection, Tree
 from ...engine.analysis.contributions import Contributions
+from ...engine.data.chains import Shape
 from ...engine.inspection.change import Change
-from ...engine.pictures.geometry import Shape
-from ...engine.tasks.sequences.inspection import SequenceInspection
 
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """If there are `steps`, or the inspection has a chain, that is drawn in place of the tree."""
+    """If the inspection is of a chain, or has one, that is drawn in place of the tree."""
 
     tree: Tree
     gold_classes: int
@@ -20,14 +19,11 @@ class Scene:
     contributions: Contributions | None = None
     unknown: frozenset[int] = frozenset()  # the places of words that have no trained vector
     folded: frozenset[int] = frozenset()
-    steps: SequenceInspection | None = None
 
     @property
     def shape(self) -> Shape:
-        if self.steps:
-            return self.steps.chain
-        return self.inspection.chain.chain if self.inspection and self.inspection.chain else self.tree
+        return self.inspection.drawn.shape if self.inspection else self.tree
 
     @property
     def change(self) -> Change | None:
-        return self.inspection.change if self.inspection and self.shape is self.tree else None
+        return self.inspection.drawn.change if self.inspection else None

@@ -75,6 +75,8 @@ class Sentences:
 
     def want_marks(self, row: int) -> None:
         """Predicts only around the rows being drawn, so a treebank's size costs nothing."""
+        if self.corpus.examples:
+            return
         for marks in (self.main, self.other):
             if not marks.fresh[self.rows[row]]:
                 marks.want(self.rows[max(0, row - _PAGE // 4) : row + _PAGE])

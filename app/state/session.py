@@ -9,6 +9,7 @@ from psygnal import Signal
 
 from ...engine import (
     Model,
+    Predictor,
     Tree,
     add_spelling,
     download_treebank,
@@ -18,13 +19,16 @@ from ...engine import (
 )
 from ...engine.data.download import treebank_path
 from ...engine.data.variants import SUFFIX as VARIANTS
+from ...engine.networks.network import TrainedModel
+from ...engine.networks.own_cells import CELL_SUFFIX
 from ...engine.progress import Progress
 from ...engine.readers.options import ReadOptions
 from ...engine.readers.places import NAMED_TREEBANKS
 from ...engine.readers.remembered import recall
 from ...engine.readiness import Device, choose_device, compile_aside, kernels_compiled, load_kernels
 from ...engine.tasks.model_files import DEFAULT_MODEL, bundled_models
-from ...engine.tasks.sentiment.model import for_sentiment
+from ...engine.tasks.registry import task_named
+from ...engine.tasks.sentiment.predictor import SentimentPredictor
 from ...engine.tensor_files import SUFFIX
 from ...engine.training.checkpoints import Summary
 from .analysis import Analysis
@@ -40,6 +44,7 @@ from .notices import Notice, Notices
 from .open_models import Entry, OpenModels
 from .opening import Opener
 from .overlay import Overlay
+from .own_cell import OwnCell
 from .pins import Pins
 from .progress_jobs import ProgressJobs
 from .scene import Scene
@@ -75,6 +80,7 @@ class Session:
         self.labelling = Labelling(self.editor, self.focus, self.sentences, self.notices)
         self.analysis = Analysis(self.jobs, self.open_models, self.training, self.sentences)
         self.opener = Opener(self.progress_jobs, self.notices, self._kernels_loaded)
+        self.own_cell = OwnCell(self.jobs, self.notices, self.training, self.train)
         self._opened = ("sample", _PLAIN)
         self.opener.opened.connect(self._take_corpus)
         self.opener.gave_up.connect(self._fall_back)
@@ -86,8 +92,8 @@ class Session:
 
     def start(self, path: str | None = None, model: str = DEFAULT_MODEL, options: ReadOptions = _PLAIN) -> None:
         data = "sst" if treebank_path().exists() else "sample"
-        if path and path.endswith(VARIANTS):
-            self.open_variants(path)
+        if path and path.endswith((VARIANTS, CELL_SUFFIX)):
+            self.open(path)
         elif path and path.endswith(SUFFIX):
             model = path
         elif path:
@@ -96,7 +102,7 @@ class Session:
         self._load_kernels()
         others = [name for name in bundled_models() if name != model]
 
-        def add_others(models: list[Model]) -> None:
+        def add_others(models: list[TrainedModel]) -> None:
             self.open_models.entries += [
                 Entry(_model_name(name), one) for name, one in zip(others, models, strict=True)
             ]
@@ -114,6 +120,8 @@ class Session:
         suffix = Path(path).suffix
         if suffix == SUFFIX:
             self.open_model(path)
+        elif suffix == CELL_SUFFIX:
+            self.own_cell.open(Path(path))
         elif suffix == VARIANTS:
             self.open_variants(path)
         else:
@@ -127,7 +135,7 @@ class Session:
         self.jobs.submit(f"open {path}", lambda: load_variants(path), done)
 
     def open_model(self, path: str) -> None:
-        def done(model: Model) -> None:
+        def done(model: Predictor) -> None:
             self.open_models.add(Entry(_model_name(path), model))
             self.file_used.emit(path)
 
@@ -153,7 +161,7 @@ class Session:
     def add_spelling(self) -> None:
         if (entry := self.open_models.current) is None:
             return
-        model = for_sentiment(entry.model)
+        model = Model.required(entry.model)
         device = self.training.device
         self.progress_jobs.start(
             "Fitting a spelling model…",
@@ -165,24 +173,15 @@ class Session:
         focus = self.focus
         if focus.tree is None:
             return None
-        unknown = frozenset(model_view.model.unknown_words(focus.tree) if isinstance(model_view.model, Model) else ())
+        unknown = frozenset(model_view.model.unknown_words(focus.tree) if model_view.model else ())
         contributions = self.explainer.contributions[model_view].value
-        classes = focus.gold_classes if max(focus.tree.labels) >= 0 else self.labelling.classes
-        return Scene(
-            focus.tree,
-            classes,
-            model_view.inspection,
-            focus.colouring,
-            contributions,
-            unknown,
-            focus.folded,
-            model_view.steps,
-        )
+        classes = focus.gold_classes if focus.tree.has_labels else self.labelling.classes
+        return Scene(focus.tree, classes, model_view.inspection, focus.colouring, contributions, unknown, focus.folded)
 
     def show_sentence(self, index: int, node: int | None = None) -> None:
-        treebank = self.sentences.corpus.treebank
-        tree = treebank[index]
-        self.editor.open(Draft(tree, tree.root if node is None else node, index, treebank.classes))
+        corpus = self.sentences.corpus
+        tree = corpus.sentence(index)
+        self.editor.open(Draft(tree, tree.root if node is None else node, index, corpus.treebank.classes))
 
     def use_device(self, name: str) -> None:
         def done(device: Device) -> None:
@@ -212,12 +211,13 @@ class Session:
         def go_on() -> None:
             self.training.resume_from(run, self.sentences.corpus)
 
-        if run.task == "sentiment":
+        task = task_named(run.settings.task)
+        if task.model_class.reads_trees:
             self.open_treebank(run.source, recall(run.source) or ReadOptions(classes=run.classes), go_on)
         elif run.source in NAMED_TREEBANKS:
             self.open_treebank(run.source, then=go_on)
         else:
-            self.opener.open_examples(run.source, run.task, run.level, go_on)
+            self.opener.open_examples(run.source, task.name, run.settings.level, go_on)
 
     def sync_models(self) -> None:
         """Points the trees and the list at the weights that the user is looking at."""
@@ -226,11 +226,9 @@ class Session:
         self._show_entry(self.open_models.current, self.focus.main, self.sentences.main)
         self._show_entry(self.open_models.compared, self.focus.other, self.sentences.other)
         if shown := self.focus.main.model:
-            task = shown.settings.task
-            level = shown.settings.level
             if self.labelling.active and not self.labelling.possible:
                 self.labelling.turn(False)
-            self.editor.verbatim = task == "seq2seq" or (task, level) == ("lm", "char")
+            self.editor.verbatim = shown.reads_verbatim
         self.models_synced.emit()
 
     def close(self) -> None:
@@ -245,7 +243,8 @@ class Session:
         self.focus.look_through(model_view, model, live)
         # A list that has to be worked out in full cannot keep up with a run.
         if not (live and self.sentences.needed_in_full):
-            marks.use(model if isinstance(model, Model) else None)
+            has_marks = model and model.reads_trees and not self.sentences.corpus.examples
+            marks.use(SentimentPredictor.required(model) if model and has_marks else None)
 
     def _take_corpus(self, corpus: Corpus) -> None:
         data = self.opener.data
@@ -255,6 +254,7 @@ class Session:
             self.training.suit(corpus.examples)
         self.focus.corpus = corpus
         self.sentences.open(corpus)
+        self.sync_models()
         self.show_sentence(0)
         self.file_used.emit(data)
         if data == "sample":

@@ -10,24 +10,22 @@ from psygnal import Signal
 from ...engine import (
     DivergedError,
     Examples,
+    Model,
+    Predictor,
     TrainingRun,
     Treebank,
     make_plan,
-    make_sequence_plan,
 )
 from ...engine.data.mapping import POLARITY
 from ...engine.inspection.states import Amounts
-from ...engine.networks.network import Network
 from ...engine.networks.record import RunRecord
 from ...engine.progress import Progress
-from ...engine.tasks.language.ngram import NgramModel
-from ...engine.tasks.sentiment.model import for_sentiment
-from ...engine.tasks.sentiment.plan import Plan
-from ...engine.tasks.sequences.model import SequenceModel
-from ...engine.training.checkpoints import Summary, resumed_plan, resumed_sequence_plan
+from ...engine.tasks.registry import DEFAULT_TASK, task_named, task_of
+from ...engine.tasks.requests import TrainingRequest
+from ...engine.training.checkpoints import Summary
 from ...engine.training.claims import Claim, forget_interrupted_runs
 from ...engine.training.history import Curves
-from ...engine.training.plan import Course
+from ...engine.training.plan import AnyPlan, TrainingPlan
 from ...engine.training.run import Snapshot, State
 from ...engine.training.timeline import Frame, Timeline
 from .corpus import Corpus
@@ -65,7 +63,8 @@ class Training:
         self._open_models = open_models
         self._notices = notices
         self._failed = failed
-        self.choices: dict[str, Any] = {}  # settings for the next run, where they differ from the defaults
+        self.task = DEFAULT_TASK  # of the next run
+        self.choices: dict[str, Any] = {}  # its settings, where they differ from the defaults
         self.vectors = ""  # the source of its word vectors, if they are pretrained
         self.device = "auto"
         self.pace: float = math.inf
@@ -97,7 +96,7 @@ class Training:
         """The run whose present weights `entry` stands for, if any."""
         return self.run if entry is self.entry and self.active and not self.rewound else None
 
-    def shown_model(self, entry: Entry) -> Network:
+    def shown_model(self, entry: Entry) -> Predictor:
         """What the entry's weights were a moment ago, or where its run is rewound to."""
         if entry is self.entry and self.rewound:
             return self.rewound.model
@@ -117,43 +116,42 @@ class Training:
 
     def suit(self, examples: Examples | None) -> None:
         """Makes Train do the task that newly opened data is for."""
-        wanted = {"task": examples.task, "level": examples.level} if examples else {"task": "sentiment"}
-        if any(self.choices.get(name, "sentiment") != value for name, value in wanted.items()):
-            self.choices = wanted | {name: value for name, value in self.choices.items() if name == "threads"}
+        task = task_named(examples.task if examples else None)
+        level = {"level": examples.level} if examples else {}
+        if task is not self.task or not level.items() <= self.choices.items():
+            self.task = task
+            self.choose_afresh(**level)
 
-    def start(self, corpus: Corpus, start: Network | None = None, one_step: bool = False) -> None:
+    def choose_afresh(self, **choices: Any) -> None:
+        """Drops the settings that were chosen for another task or cell, which may not suit this one."""
+        self.choices = choices | {name: value for name, value in self.choices.items() if name == "threads"}
+
+    def start(self, corpus: Corpus, start: Predictor | None = None, one_step: bool = False) -> None:
+        task = task_of(start) if start else self.task
         choices = dict(self.choices)
+        level = start.level if start else choices.get("level") or "word"
         vectors = None if start else self.vectors
-        task = start.settings.task if start else choices.get("task", "sentiment")
 
-        def prepare(progress: Progress) -> Course | Network:
-            if task == "sentiment":
-                return make_plan(
-                    corpus.treebank, None, for_sentiment(start) if start else None, vectors, progress, **choices
-                )
-            examples = corpus.examples_for(
-                task, start.settings.level if start else choices.get("level", "word"), progress
-            )
-            plan = make_sequence_plan(
-                examples, None, start if isinstance(start, SequenceModel) else None, vectors, progress, **choices
-            )
-            return plan.start.counted_on(plan.train, plan.dev, progress) if isinstance(plan.start, NgramModel) else plan
+        def prepare(progress: Progress) -> AnyPlan | Predictor:
+            data = corpus.data_for(task, level, progress)
+            request = TrainingRequest(data, start=start, vectors=vectors, choices=choices, progress=progress)
+            return task.prepare(request)
 
-        def begin(plan: Course | Network) -> None:
-            if isinstance(plan, Course):
-                self._begin(plan, Claim(), one_step=one_step)
+        def begin(prepared: AnyPlan | Predictor) -> None:
+            if isinstance(prepared, TrainingPlan):
+                self._begin(prepared, Claim(), one_step=one_step)
             else:
-                self._open_models.add(Entry(plan.title, plan, unsaved=True))
+                self._open_models.add(Entry(prepared.title, prepared, unsaved=True))
 
         self._prepare(prepare, begin)
 
     def fine_tune(self, start: Entry, trees: Treebank, whole_file: bool, finished: Callable[[Entry], object]) -> None:
         """A run on part of a file gets no checkpoint, since it could not be resumed from that file."""
-        model = for_sentiment(start.model)
+        model = Model.required(start.model)
         mapping = POLARITY if start.model.classes != trees.classes else None
         threads = self.choices.get("threads")
 
-        def begin(plan: Plan) -> None:
+        def begin(plan: AnyPlan) -> None:
             self._begin(plan, Claim() if whole_file else None, name=f"{start.name.split(' (')[0]}, fine-tuned")
             self._finished = finished
 
@@ -166,10 +164,9 @@ class Training:
         )
 
     def resume_from(self, run: Summary, corpus: Corpus) -> None:
-        def prepare(progress: Progress) -> Course:
-            if run.task == "sentiment":
-                return resumed_plan(run.path, corpus.treebank)
-            return resumed_sequence_plan(run.path, corpus.examples_for(run.task, run.level, progress))
+        def prepare(progress: Progress) -> AnyPlan:
+            task = task_named(run.settings.task)
+            return task.resumed_plan(run.path, TrainingRequest(corpus.data_for(task, run.settings.level, progress)))
 
         self._prepare(prepare, lambda plan: self._begin(plan, Claim(run.path), resume=True))
 
@@ -246,7 +243,7 @@ class Training:
 
     def _begin(
         self,
-        plan: Course,
+        plan: AnyPlan,
         claim: Claim | None,
         resume: bool = False,
         one_step: bool = False,
@@ -281,7 +278,8 @@ class Training:
         self._finished = None
         self._notices.withdraw("training")
         self._notices.withdraw("resume")
-        if plan.settings.task != "sentiment":
+        self._notices.withdraw("cell")
+        if not plan.start.reads_trees:
             self._notices.withdraw("treebank")
         if plan.notes:
             self._notices.post("training", Notice(" ".join(plan.notes)))

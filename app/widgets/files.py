@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from ...engine import save_model, write_graphml, write_treebank
 from ...engine.data import variants
 from ...engine.labelling.book import LabelBook
+from ...engine.networks.own_cells import CELL_SUFFIX
 from ...engine.outputs import check_not_an_input
 from ...engine.pictures.palette import Theme
 from ...engine.progress import Progress
@@ -25,6 +26,7 @@ from .dialogs import Button
 
 _MOST_RECENT = 10
 _WRITING = "Writing"
+_CELLS = f"Cells (*{CELL_SUFFIX})"
 _MODELS = f"Sentree models (*{SUFFIX})"
 _VARIANTS = f"Sentree variants (*{variants.SUFFIX})"
 
@@ -55,6 +57,15 @@ class Files:
             self._parent, "Open a model", self._folder(), f"{_MODELS};;All files (*)"
         )[0]:
             self._session.open_model(path)
+
+    def open_cell(self) -> None:
+        path, _ = QFileDialog.getOpenFileName(self._parent, "Open a cell, and run its file", self._folder(), _CELLS)
+        if path:
+            self._session.open(path)
+
+    def new_cell(self, template: str) -> None:
+        if path := self._ask_where("Save the new cell", "my_cell", {_CELLS: CELL_SUFFIX}):
+            self._attempt(lambda: self._session.own_cell.create(template, path))
 
     def save_model(self) -> None:
         entry = self._session.open_models.current

@@ -1,7 +1,7 @@
 """Everything the user can do, as one table that feeds the menus, the toolbar and the shortcuts.
 
-The shortcuts are the same on every system, with Cmd for Ctrl on macOS. tests/app/test_menus.py lists the keys that
-some system keeps for itself.
+The shortcuts are the same on every system, with Cmd for Ctrl on macOS. tests/app/window/test_menus.py lists the keys
+that some system keeps for itself.
 """
 
 import operator
@@ -362,12 +362,20 @@ def _labels_menu(parts: WindowParts) -> list[Item]:
             partial(parts.context.files.export_trees, True),
             enabled=lambda: labelling.book.mine,
         ),
+        Action(
+            "unplaced-labels",
+            "&Unplaced labels…",
+            "See and export the labels that no longer fit any sentence of this file",
+            parts.context.session.opener.unplaced_asked.emit,
+            enabled=lambda: labelling.book.unplaced,
+        ),
     ]
 
 
 def _model_menu(parts: WindowParts) -> list[Item]:
     session = parts.context.session
     training = parts.context.session.training
+    files = parts.context.files
 
     def idle() -> bool:
         return session.ready and session.focus.tree is not None and not training.busy
@@ -449,6 +457,30 @@ def _model_menu(parts: WindowParts) -> list[Item]:
             icon="settings",
         ),
         Submenu("resume-a-run", "&Resume a run", interrupted, "No run was interrupted"),
+        None,
+        Action(
+            "open-a-cell",
+            "&Open a cell…",
+            "Run a Python file that defines your own network, and follow it as you edit it",
+            files.open_cell,
+        ),
+        Group(
+            "&New cell",
+            [
+                Action(
+                    "new-tree-cell",
+                    "For a &tree network…",
+                    "Write a commented file to start from, and open it",
+                    partial(files.new_cell, "tree"),
+                ),
+                Action(
+                    "new-recurrent-cell",
+                    "For a &recurrent network…",
+                    "Write a commented file to start from, and open it",
+                    partial(files.new_cell, "recurrent"),
+                ),
+            ],
+        ),
         None,
         Action(
             "fine-tune",

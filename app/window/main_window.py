@@ -49,6 +49,7 @@ _CONTEXT_MENU = (
 _SIZE = QSize(1440, 860)
 _POLL_MS = 12
 _CATCH_UP_MS = 500  # for what follows a run at a slower pace than the tree: the list, and gradient flow
+_CELL_CHECK_MS = 500  # a file watcher loses the file when an editor saves by replacing it
 
 
 class MainWindow(QMainWindow):
@@ -103,6 +104,7 @@ class MainWindow(QMainWindow):
         self._preferences.setValue("theme", self.appearance.choice)
         self._preferences.sync()
         self.hide()
+        self._cell_timer.stop()
         self.session.close()
         self._collector.close()
 
@@ -131,6 +133,8 @@ class MainWindow(QMainWindow):
             ticker(self, _POLL_MS, session.training.poll),
             ticker(self, _CATCH_UP_MS, session.sync_models),
         )
+        self._cell_timer = ticker(self, _CELL_CHECK_MS, session.own_cell.reload_if_saved)
+        session.own_cell.changed.connect(self._cell_timer.start)
         self._job_done.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
         session.failed.connect(lambda error: dialogs.show_error(self, error))
@@ -172,7 +176,7 @@ class MainWindow(QMainWindow):
             keep_running(timer, self.session.training.active)
 
     def _show_title(self) -> None:
-        self.setWindowTitle(f"{Path(self.session.sentences.corpus.treebank.source).name} – Sentree")
+        self.setWindowTitle(f"{Path(self.session.sentences.corpus.source).name} – Sentree")
 
     def _settle_in(self) -> None:
         """What can wait until the first prediction is on screen."""

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtWidgets import (
+    QBoxLayout,
     QCheckBox,
     QComboBox,
     QDialog,
@@ -17,13 +18,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...engine import InputError, Model, Settings
-from ...engine.networks.architectures import ARCHITECTURES, NGRAM, architectures_for, options_of, settings_for
+from ...engine import InputError, Settings
+from ...engine.networks.architecture import ModelKind
 from ...engine.networks.network import Network
+from ...engine.networks.own_cells import OWN_CELL
 from ...engine.networks.settings import OPTIONAL, STRUCTURAL, adjustable
-from ...engine.readers.exercises import EXERCISES
-from ...engine.tasks.sentiment.first_model import settings_after
-from ...engine.tasks.sequences.batches import sequence_settings
+from ...engine.tasks.registry import TASKS, task_of
+from ...engine.tasks.requests import Arch, Context
+from ...engine.tasks.task import AnyTask
 from ..state.session import Session
 from ..widgets.controls import compact_box, offer, outlined, parse_number, plain_label
 from ..widgets.layouts import column, row
@@ -31,8 +33,7 @@ from ..widgets.layouts import column, row
 Input = QLineEdit | QComboBox | QCheckBox
 
 _NETWORK = ("dim", "embed", *OPTIONAL, "dropout", "cell_dropout")
-_TASKS = {"sentiment": "Sentiment", "lm": "Language model", "tag": "Tagging", "seq2seq": "Encoder-decoder"}
-_MEANINGLESS = {("root_weight", task) for task in _TASKS if task != "sentiment"}
+_FURTHER = ""  # in the list of what to train: the chosen model
 _FILE = "\0file"
 
 
@@ -43,36 +44,28 @@ class SettingsDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Training settings")
         self._session = session
+        self._file = ""  # chosen in place of the open data
         trees = session.sentences.corpus.treebank
         labelled = trees.labelled_trees()
         self._labelled_trees = int(np.isin(labelled, trees.splits.get("train", labelled)).sum())
         choices = session.training.choices
-        self.task, self.data, self.start = QComboBox(), compact_box("What to train on", 20), QComboBox()
+
+        self.task = QComboBox()
+        offer(self.task, {name: task.title for name, task in TASKS.items()}, session.training.task.name)
+        self.data = compact_box("What to train on", 20)
+        self.start = QComboBox()
         self.vectors = QLineEdit(session.training.vectors)
-        self._file = ""  # chosen in place of the open data
-        offer(self.task, _TASKS, choices.get("task", "sentiment"))
         self.vectors.setPlaceholderText("none, a file, or hf:NAME")
         self.vectors.setMinimumWidth(190)
         self.vectors.setToolTip("A GloVe or word2vec text file, or a Hugging Face model as hf:FacebookAI/roberta-base")
         self._browse = QToolButton()
         self._browse.setText("…")
-        self._forms = network, learning = QFormLayout(), QFormLayout()
-        network.addRow("Task", self.task)
-        network.addRow("Data", self.data)
-        network.addRow("Train", self.start)
-        network.addRow("Pretrained words", row((self.vectors, 1), self._browse))
-        settings = [setting for setting in adjustable() if setting.name != "task"]
-        self.fields = {setting.name: self._field(setting, choices.get(setting.name)) for setting in settings}
-        for setting in settings:
-            self._form_of(setting.name).addRow(setting.metadata["title"], self.fields[setting.name])
+        self.fields = {setting.name: self._field(setting, choices.get(setting.name)) for setting in adjustable()}
         self.problem = plain_label(wrap=True)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.go = buttons.addButton("Train", QDialogButtonBox.ButtonRole.AcceptRole)
-        forms = row(network, learning)
-        forms.setSpacing(24)
-        self.setLayout(column(forms, self.problem, buttons, margin=12))
-        for form in (network, learning):
-            form.setSpacing(6)
+        self.setLayout(column(self._forms(), self.problem, buttons, margin=12))
+
         buttons.addButton(QDialogButtonBox.StandardButton.RestoreDefaults).clicked.connect(self._clear)
         buttons.accepted.connect(self._train)
         buttons.rejected.connect(self.reject)
@@ -81,7 +74,27 @@ class SettingsDialog(QDialog):
         self._browse.clicked.connect(self._choose_vectors)
         self.task.activated.connect(lambda: self._offer_for_task())
         self.data.activated.connect(self._suit_data)
-        self._offer_for_task(choices.get("arch"))
+        arch = choices.get("arch")
+        self._offer_for_task(OWN_CELL if arch and arch is session.own_cell.architecture else arch)
+
+    @property
+    def _task(self) -> AnyTask:
+        return TASKS[self.task.currentData()]
+
+    def _forms(self) -> QBoxLayout:
+        self._network_form = QFormLayout()
+        self._learning_form = QFormLayout()
+        self._network_form.addRow("Task", self.task)
+        self._network_form.addRow("Data", self.data)
+        self._network_form.addRow("Train", self.start)
+        self._network_form.addRow("Pretrained words", row((self.vectors, 1), self._browse))
+        for setting in adjustable():
+            self._form_of(setting.name).addRow(setting.metadata["title"], self.fields[setting.name])
+        forms = row(self._network_form, self._learning_form)
+        forms.setSpacing(24)
+        for form in (self._network_form, self._learning_form):
+            form.setSpacing(6)
+        return forms
 
     def _field(self, setting: Field[Any], chosen: object) -> Input:
         field: Input
@@ -101,20 +114,21 @@ class SettingsDialog(QDialog):
         return field
 
     def _form_of(self, name: str) -> QFormLayout:
-        return self._forms[name not in _NETWORK]
+        return self._network_form if name in _NETWORK else self._learning_form
 
     def _offer_for_task(self, arch: str | None = None) -> None:
-        task, current, corpus = (
-            self.task.currentData(),
-            self._session.open_models.current,
-            self._session.sentences.corpus,
-        )
-        starts = {name: f"a new {title}" for name, title in architectures_for(task).items()}
-        if current and current.model.settings.task == task and current.model.settings.arch != NGRAM:
-            starts[""] = f"{current.name}, further"
+        task = self._task
+        starts = {name: f"a new {kind.title}" for name, kind in task.kinds.items()}
+        if (own := self._session.own_cell.architecture) and task.accepts(own):
+            starts[OWN_CELL] = f"a new {own.title} (your cell)"
+        current = self._session.open_models.current
+        if current and task_of(current.model) is task and isinstance(current.model, Network):
+            starts[_FURTHER] = f"{current.name}, further"
         offer(self.start, starts, arch if arch in starts else next(iter(starts)))
-        data = {"": Path(corpus.treebank.source).name} if task != "seq2seq" or corpus.examples else {}
-        data |= {name: one.title for name, one in EXERCISES.items() if task == "seq2seq"}
+
+        corpus = self._session.sentences.corpus
+        data = {"": Path(corpus.source).name} if corpus.examples or not task.needs_own_data else {}
+        data |= {name: exercise.title for name, exercise in task.exercises.items()}
         offer(self.data, data | {_FILE: "a file…"}, next(iter(data)))
         self._suit_data()
 
@@ -122,42 +136,44 @@ class SettingsDialog(QDialog):
         if self.data.currentData() == _FILE:
             self._file = QFileDialog.getOpenFileName(self, "Choose the data")[0]
             self.data.setItemText(self.data.currentIndex(), Path(self._file).name or "a file…")
-            self.data.setCurrentIndex(self.data.currentIndex() * bool(self._file))
-        if isinstance(level := self.fields["level"], QComboBox) and self._source() in EXERCISES:
+            if not self._file:
+                self.data.setCurrentIndex(0)
+        if isinstance(level := self.fields["level"], QComboBox) and self._source() in self._task.exercises:
             level.setCurrentText("char")
         self._check()
 
     def _source(self) -> str:
         chosen = self.data.currentData()
-        return self._file if chosen == _FILE else chosen or self._session.sentences.corpus.treebank.source
+        return self._file if chosen == _FILE else chosen or self._session.sentences.corpus.source
 
     def _start_model(self) -> Network | None:
         current = self._session.open_models.current
-        return current.model if current and not self.start.currentData() else None
+        return Network.required(current.model) if current and self.start.currentData() == _FURTHER else None
+
+    def _arch(self) -> Arch | None:
+        chosen: str = self.start.currentData()
+        return self._session.own_cell.architecture if chosen == OWN_CELL else chosen or None
+
+    def _kind(self) -> ModelKind:
+        start = self._start_model()
+        return start.architecture if start else self._task.kind_named(self._arch())
 
     def _applies(self, name: str) -> bool:
-        start, task = self._start_model(), self.task.currentData()
-        arch = start.settings.arch if start else self.start.currentData()
-        if start and name in (*STRUCTURAL, "init", "gain"):
-            return False
-        if name in OPTIONAL or arch == NGRAM:
-            return name in options_of(arch, task)
-        return not (name == "embed" and ARCHITECTURES[arch].words_are_nodes) and (name, task) not in _MEANINGLESS
+        fixed = self._start_model() is not None and name in (*STRUCTURAL, "init", "gain")
+        return not fixed and self._task.uses(self._kind(), name)
 
     def _settings(self) -> Settings:
-        start, choices, pretrained = self._start_model(), self._choices(), bool(self._vectors())
-        if choices["task"] != "sentiment":
-            return sequence_settings(self._source(), start, **choices)
-        if isinstance(start, Model):
-            return settings_after(start, choices, self._labelled_trees)
-        return settings_for(pretrained=pretrained, **choices)
+        start = self._start_model()
+        pretrained = bool(start.vectors if start else self._vectors())
+        return self._task.setup(
+            self._choices(), Context(start, pretrained, self._source(), self._labelled_trees)
+        ).settings
 
     def _vectors(self) -> str:
         return self.vectors.text().strip() if self.vectors.isEnabled() else ""
 
     def _choices(self) -> dict[str, Any]:
-        choices: dict[str, Any] = {"arch": self.start.currentData()} if self.start.currentData() else {}
-        choices["task"] = self.task.currentData()
+        choices: dict[str, Any] = {"arch": self._arch()}
         for name, field in self.fields.items():
             if not self._applies(name):
                 continue
@@ -171,13 +187,11 @@ class SettingsDialog(QDialog):
         return choices
 
     def _check(self) -> None:
-        task, level = self.task.currentData(), self.fields["level"]
-        by_word = task == "sentiment" or (
-            task != "seq2seq" and isinstance(level, QComboBox) and level.currentText() == "word"
-        )
+        level = self.fields["level"]
+        by = level.currentText() if isinstance(level, QComboBox) and self._applies("level") else "word"
         for widget in (self.vectors, self._browse):
-            widget.setEnabled(by_word and self.start.currentData() not in ("", NGRAM))
-        self._forms[0].setRowVisible(self.data, task != "sentiment")
+            widget.setEnabled(not self._start_model() and self._task.takes_vectors(self._kind(), by))
+        self._network_form.setRowVisible(self.data, not self._task.model_class.reads_trees)
         for name, field in self.fields.items():
             self._form_of(name).setRowVisible(field, self._applies(name))
         try:
@@ -189,7 +203,7 @@ class SettingsDialog(QDialog):
         self.problem.clear()
         self.go.setEnabled(True)
         if isinstance(optimizer := self.fields["optimizer"], QComboBox):
-            optimizer.setItemText(0, f"usual ({settings_for(task=task).optimizer})")
+            optimizer.setItemText(0, f"usual ({self._task.setup({}).settings.optimizer})")
         for name, field in self.fields.items():
             if isinstance(field, QLineEdit):
                 field.setPlaceholderText(f"{getattr(settings, name):g}")
@@ -209,15 +223,20 @@ class SettingsDialog(QDialog):
         self._check()
 
     def _train(self) -> None:
-        session, start, settings = self._session, self._start_model(), self._settings()
-        choices, vectors = self._choices(), self._vectors()
+        session = self._session
+        task = self._task
+        start = self._start_model()
+        choices = self._choices()
+        vectors = self._vectors()
 
         def train() -> None:
-            session.training.choices, session.training.vectors = choices, vectors
+            session.training.task = task
+            session.training.choices = choices
+            session.training.vectors = vectors
             session.training.start(session.sentences.corpus, start)
 
-        if self.data.currentData() and settings.task != "sentiment":
-            session.opener.open_examples(self._source(), settings.task, settings.level, train)
+        if self.data.currentData() and not task.model_class.reads_trees:
+            session.opener.open_examples(self._source(), task.name, self._settings().level, train)
         else:
             train()
         self.accept()

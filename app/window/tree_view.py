@@ -4,11 +4,12 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
+from ...engine.data.chains import Chain, Shape
 from ...engine.data.scales import class_names
-from ...engine.pictures.geometry import Outline, Shape
-from ...engine.tasks.sentiment.chains import Chain
+from ...engine.pictures.geometry import Outline
+from ..drawing.colouring import colour_nodes
 from ..drawing.legend import LEGEND_ROW, draw_legend
-from ..drawing.tree_picture import TreePicture, colour_nodes, outline_of
+from ..drawing.tree_picture import TreePicture, outline_of
 from ..state.model_view import ModelView
 from ..state.session import Session
 from ..widgets.appearance import Appearance
@@ -100,10 +101,11 @@ class TreeView(QWidget):
     def describe(self, node: int) -> str:
         if (shown := self._focus.shown_shape(self.model_view)) is None:
             return ""
-        if steps := shown.steps:
-            return "\n".join(f"{text}: {chance:.1%}" for text, chance in steps.likeliest(steps.chain.output_at(node)))
+        if shown.inspection and shown.shape.captioned:
+            likeliest = shown.inspection.likeliest(shown.shape.output_at(node))
+            return "\n".join(f"{text}: {chance:.1%}" for text, chance in likeliest)
         lines = [shown.shape.short_phrase(node, 60)]
-        if shown.states and (shares := shown.states.probabilities_at(node)) is not None:
+        if shown.inspection and (shares := shown.inspection.probabilities_at(node)) is not None:
             lines.append(f"Predicted: {class_names(len(shares))[int(shares.argmax())]}, {shares.max():.0%}")
         if (gold := shown.shape.labels[node]) >= 0:
             lines.append(f"Gold: {class_names(self._focus.gold_classes)[gold]}")
@@ -204,7 +206,7 @@ class TreeView(QWidget):
 
     def _redraw(self) -> None:
         """A new tree waits a moment for its predictions, or it would flash in gold colours at every keystroke."""
-        if self.model_view.model and not (self.model_view.found or self.model_view.problem):
+        if self.model_view.model and not (self.model_view.inspection or self.model_view.problem):
             if not self._patience.isActive():
                 self._patience.start()
         else:

@@ -5,8 +5,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QToolButton, QWidget
 
 from ...engine.data.scales import class_names
-from ...engine.pictures.palette import signed
-from ...engine.tasks.sequences.inspection import SequenceInspection
+from ...engine.numerals import signed
 from ...engine.text.sentences import MOST_CHARACTERS
 from ..drawing.marks import sized_font
 from ..state.editor import Editor, Place
@@ -100,10 +99,10 @@ class SentenceBar(QWidget):
         text = "Type here, or double-click a node to change it."
         if editor.problem:
             text = f"Not done: {editor.problem}."
-        elif steps := self._session.focus.active.steps:
-            text = _outcome(steps) or text
         elif inspection is None:
             return
+        elif inspection.wording.summary:
+            text = inspection.wording.summary
         elif change := inspection.change:
             before = change.before
             names = class_names(inspection.probabilities.shape[1])
@@ -113,15 +112,3 @@ class SentenceBar(QWidget):
         if text != self.remark.text():
             self.remark.setText(text)
             self.remark.setToolTip(tooltip(text))
-
-
-def _outcome(steps: SequenceInspection) -> str:
-    task = steps.model.settings.task
-    bits = float(steps.surprisals.sum())
-    if task == "lm":
-        perplexity = 2 ** (bits / len(steps.targets))
-        return f"{bits:.1f} bits in all, a perplexity of {perplexity:,.1f}. Change a word to see them move."
-    if task == "seq2seq":
-        whose = "The decoder is given the right answer" if steps.known else "The model’s answer"
-        return f"{whose}: “{steps.model.text_of(steps.targets[:-1])}”, with a probability of {2**-bits:.1%}."
-    return ""

@@ -1,18 +1,15 @@
 """How much each phrase adds to the sentiment of a node above it, by two methods."""
 
-from dataclasses import replace
-
 import numpy as np
 from numpy.typing import NDArray
 
-from ...kernels.graph import Floats
 from ..data.edits import delete, subtree
-from ..data.predictions import class_values, sentiment_of, softmax
-from ..data.trees import Tree, Treebank
+from ..data.predictions import sentiment_of
+from ..data.trees import Tree
 from ..errors import InputError
-from ..networks.architecture import WORD_TABLE
-from ..networks.vocabulary import Vocabulary
 from ..tasks.sentiment.model import Model
+from ..tasks.sentiment.predictor import SentimentPredictor
+from ..tasks.sentiment.slopes import sentiment_gradients, word_vectors
 
 MOST_WORDS = 150
 PATH_STEPS = 128
@@ -29,7 +26,7 @@ def phrase_to_explain(tree: Tree, node: int) -> Tree:
     return phrase
 
 
-def leave_one_out(model: Model, tree: Tree, node: int | None = None) -> Contributions:
+def leave_one_out(model: SentimentPredictor, tree: Tree, node: int | None = None) -> Contributions:
     """The node's sentiment, less what it would be with each phrase below it deleted."""
     node = tree.root if node is None else node
     phrase = phrase_to_explain(tree, node)
@@ -55,29 +52,3 @@ def integrated_gradients(model: Model, tree: Tree, node: int | None = None) -> C
     running = np.concatenate([[0], np.cumsum((slopes.mean(axis=0) * vectors).sum(axis=1))])
     found[tree.subtree(node)] = [running[end] - running[start] for start, end in phrase.spans]
     return found
-
-
-def word_vectors(model: Model, tree: Tree) -> Floats:
-    model = model.suited_to(Treebank.of(tree))
-    return model.weights[WORD_TABLE][[model.vocabulary.row(token) for token in tree.tokens]]
-
-
-def sentiment_gradients(model: Model, tree: Tree, vectors: Floats) -> Floats:
-    """The slope of the root's sentiment by each word's vector, for several (word, unit) arrays of those."""
-    copies, words, width = vectors.shape
-    # Each word of each copy gets a name of its own, and so a row of its own in a table made for the purpose.
-    names = [str(number) for number in range(copies * words)]
-    trees = Treebank.of(
-        [replace(tree, tokens=tuple(names[first : first + words])) for first in range(0, len(names), words)]
-    )
-    weights = {**model.weights, WORD_TABLE: vectors.reshape(-1, width).copy()}
-    stand_in = replace(model, vocabulary=Vocabulary(names), weights=weights, spelling=None)
-    (graph, roots) = stand_in.root_graph(trees)
-    stages = stand_in.program.stages
-    with stand_in.open("cpu", threads=1, output=stages[-1].state[0].inputs[0]) as executor:
-        logits = executor.infer(graph)
-        chances = softmax(logits[roots])
-        pull = np.zeros_like(logits)
-        pull[roots] = chances * (class_values(model.classes) - sentiment_of(chances)[:, None])
-        _, slopes = executor.trace(graph, pull).read(stages[0].values[0], np.flatnonzero(graph.stage == 0))
-    return slopes.reshape(vectors.shape)

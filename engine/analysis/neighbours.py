@@ -8,6 +8,7 @@ from ...kernels.graph import Floats
 from ..data.edits import subtree
 from ..data.overlap import distinct_phrases
 from ..data.trees import Tree, Treebank
+from ..networks.architecture import classified_vector
 from ..progress import Progress, no_progress
 from ..tasks.sentiment.model import Model
 
@@ -32,7 +33,7 @@ class PhraseIndex:
         nodes = distinct_phrases(trees, LONGEST_PHRASE)
         phrases = self._phrases = trees.subtrees(nodes)
         self._is_word = np.diff(phrases.starts) == 1
-        self._directions = np.empty((len(phrases), model.program.stages[-1].values[0].width), np.float32)
+        self._directions = np.empty((len(phrases), classified_vector(model.program).width), np.float32)
         done = 0
         for part in phrases.batches(_NODES_AT_ONCE, progress):
             self._directions[done : done + len(part)] = _unit(model.root_vectors(part, device="cpu"))

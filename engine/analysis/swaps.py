@@ -9,7 +9,8 @@ from ..data.predictions import sentiment_of
 from ..data.trees import Tree
 from ..networks.architecture import WORD_TABLE
 from ..tasks.sentiment.model import Model
-from .contributions import phrase_to_explain, sentiment_gradients, word_vectors
+from ..tasks.sentiment.slopes import sentiment_gradients, word_vectors
+from .contributions import phrase_to_explain
 
 COMMON_WORDS = 3000
 _TRIALS = 160

@@ -75,6 +75,10 @@ class Examples:
     def __repr__(self) -> str:
         return f"<Examples {self.source}: {len(self):,} for {self.task}, by {self.level}>"
 
+    @property
+    def rows(self) -> int:
+        return len(self.inputs.places)
+
     def take(self, indices: ArrayLike) -> "Examples":
         chosen = np.asarray(indices, np.intp)
         answers = None if self.answers is None else self.answers.take(chosen)

@@ -1,7 +1,7 @@
 """A model's answers for every node, held as arrays."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import overload
 
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...kernels.graph import Floats
+from .display import as_svg
 from .mapping import POLARITY, ScaleMap, scale_map
 from .trees import UNLABELLED, Tree, Treebank
 
@@ -49,18 +50,16 @@ def _likeliest(probabilities: Floats) -> NDArray[np.intp]:
     return labels.astype(np.intp)
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Prediction:
-    def __init__(self, tree: Tree, probabilities: Floats) -> None:
-        self.tree = tree
-        self.probabilities = probabilities  # (nodes, classes), in post-order
+    tree: Tree
+    probabilities: Floats  # (nodes, classes), in post-order
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.label}: {self.tree.short_phrase(self.tree.root, 12)}>"
 
-    def _repr_svg_(self) -> str:
-        from ..pictures.notebook import tree_svg  # which imports this module
-
-        return tree_svg(self.tree, self.labels.tolist(), self.probabilities.shape[1])
+    def _repr_svg_(self) -> str | None:
+        return as_svg(self)
 
     @property
     def labels(self) -> NDArray[np.intp]:

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from ...kernels.graph import Ints, cuts_of, runs_of, starts_of
 from ..errors import InputError
 from ..progress import Progress, no_progress
+from .display import as_svg
 from .scales import USUAL_CLASSES, infer_classes
 from .splits import Splits, members
 
@@ -25,6 +26,7 @@ class Phrases(ABC):
     """Nodes that each stand for a stretch of one sentence. The last is the whole of it."""
 
     tokens: tuple[str, ...]
+    captioned = False  # whether each output is a token, written above its node, and not a phrase's class
 
     @abstractmethod
     def __len__(self) -> int: ...
@@ -32,6 +34,15 @@ class Phrases(ABC):
     @cached_property
     @abstractmethod
     def spans(self) -> tuple[tuple[int, int], ...]: ...
+
+    @property
+    @abstractmethod
+    def output_nodes(self) -> Sequence[int]:
+        """The nodes that a model gives probabilities for."""
+
+    @abstractmethod
+    def output_at(self, node: int) -> int:
+        """The number of the output that is nearest to this node."""
 
     @property
     def root(self) -> int:
@@ -82,10 +93,15 @@ class Tree(Phrases):
     def __len__(self) -> int:
         return len(self.left)
 
-    def _repr_svg_(self) -> str:
-        from ..pictures.notebook import tree_svg  # which imports this module
+    def _repr_svg_(self) -> str | None:
+        return as_svg(self)
 
-        return tree_svg(self, self.labels, self.classes or max(5, max(self.labels) + 1))
+    @property
+    def output_nodes(self) -> Sequence[int]:
+        return range(len(self))
+
+    def output_at(self, node: int) -> int:
+        return node
 
     @property
     def has_labels(self) -> bool:
@@ -116,8 +132,11 @@ class Tree(Phrases):
         spans: list[tuple[int, int]] = []
         end = 0
         for left in self.left:
-            end += left == NO_NODE
-            spans.append((end - 1 if left == NO_NODE else spans[left][0], end))
+            if left == NO_NODE:
+                end += 1
+                spans.append((end - 1, end))
+            else:
+                spans.append((spans[left][0], end))
         return tuple(spans)
 
     @cached_property
@@ -211,6 +230,10 @@ class Treebank(Sequence[Tree]):
     def roots(self) -> Ints:
         return self.starts[1:] - 1
 
+    @property
+    def rows(self) -> int:
+        return len(self.labels)
+
     def first_nodes(self) -> Ints:
         """For each node, the first node of its tree."""
         return np.repeat(self.starts[:-1], np.diff(self.starts))
@@ -268,9 +291,6 @@ class Treebank(Sequence[Tree]):
 
     def split(self, name: str) -> "Treebank":
         return self.take(members(self.splits, name, self.source))
-
-    def split_of(self, index: int) -> str:
-        return next((name for name, trees in self.splits.items() if index in trees), "")
 
     def followed_by(self, more: "Treebank") -> "Treebank":
         if more.has_labels and more.classes != self.classes:

@@ -1,18 +1,13 @@
 """The four accuracies of the sentiment literature."""
 
-from collections.abc import Iterable
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..data.mapping import ScaleMap, scale_map
 from ..data.predictions import Predictions
 from ..data.scales import class_sides
-from ..data.trees import UNLABELLED, Tree, Treebank, labelled_for
-from ..progress import Progress, no_progress
-from ..tasks.sentiment.model import Model, for_sentiment
+from ..data.trees import UNLABELLED, Treebank
 
 BINARY_RULE = "neutral gold labels are left out; positive where the positive classes outweigh the negative ones"
 TITLES = {"all": "all nodes", "root": "root", "binary_all": "binary, all nodes", "binary_root": "binary, root"}
@@ -51,47 +46,7 @@ class Scores(NamedTuple):
 
     @property
     def summary(self) -> str:
-        return f"{self.all} all nodes, {self.root} root" * bool(self.all.total)
-
-
-def evaluate(
-    model: Model, trees: Iterable[Tree], mapping: str | None = None, *, device: str = "auto", threads: int | None = None
-) -> Scores:
-    return score(
-        comparable(for_sentiment(model), labelled_for(model.classes, trees), mapping, device=device, threads=threads)
-    )
-
-
-def comparable(
-    model: Model,
-    trees: Treebank,
-    mapping: str | None = None,
-    *,
-    device: str = "auto",
-    threads: int | None = None,
-    progress: Progress = no_progress,
-) -> Predictions:
-    """Predictions on the same scale as their gold labels. Another scale than the model's needs a `mapping`."""
-    shared = _shared_scale(model, trees, mapping)
-    return _rescaled(model.predict(trees, device=device, threads=threads, progress=progress), shared)
-
-
-def on_one_scale(model: Model, predictions: Predictions, mapping: str | None) -> Predictions:
-    """As `comparable`, for predictions that are already made."""
-    return _rescaled(predictions, _shared_scale(model, predictions.trees, mapping))
-
-
-def _shared_scale(model: Model, trees: Treebank, mapping: str | None) -> ScaleMap | None:
-    if not mapping and trees.labels.max(initial=UNLABELLED) != UNLABELLED:
-        model.check_scale(trees)
-    return scale_map(mapping, model.classes, trees.classes) if mapping else None
-
-
-def _rescaled(predictions: Predictions, shared: ScaleMap | None) -> Predictions:
-    classes = predictions.probabilities.shape[1]
-    if shared is None and predictions.trees.classes != classes:  # there are no labels, so any scale will do
-        return Predictions(replace(predictions.trees, classes=classes), predictions.probabilities)
-    return predictions.mapped(shared) if shared else predictions
+        return f"{self.all} all nodes, {self.root} root" if self.all.total else ""
 
 
 def score(predictions: Predictions) -> Scores:

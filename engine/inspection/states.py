@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from ...kernels.executor import Trace
 from ...kernels.graph import Floats, Graph, Ints
-from ...kernels.program import Primitive, Stage
+from ...kernels.ops import Primitive
+from ...kernels.program import Stage
 
-Vector = Floats
 Amounts = NDArray[np.float64]  # in float32, the squares of a vanishing gradient underflow long before it does
 
 SATURATED = 0.9  # beyond this, tanh passes on less than a fifth of the gradient
@@ -19,8 +19,8 @@ SATURATED = 0.9  # beyond this, tanh passes on less than a fifth of the gradient
 
 class Term(NamedTuple):
     name: str
-    value: Vector
-    gradient: Vector
+    value: Floats
+    gradient: Floats
 
 
 class NodeStates:
@@ -35,9 +35,10 @@ class NodeStates:
         self._rows = rows
         self._readers = readers
 
-    def probabilities_at(self, node: int) -> Floats | None:
-        """Of the sentiment classes, if the node has them."""
-        return None
+    def vectors(self, nodes: Sequence[int]) -> Term:
+        """Of nodes whose states have one width. Every stage keeps its state first, so one's column serves for all."""
+        rows = self._rows[list(nodes)]
+        return Term("vector", *self._trace.read(self._stage(rows[0]).state[0], rows))
 
     def vector(self, node: int) -> Term:
         return Term("vector", *self._trace.read(self._stage(self._rows[node]).state[0], self._rows[node]))
@@ -65,7 +66,7 @@ class NodeStates:
             for value in stage.values:
                 if value.primitive is Primitive.GATHER:
                     of_node = self._graph.links[value.link, readers] == self._rows[nodes]
-                    squares[nodes] += _squares(self._trace.read(value, readers)[1]) * of_node
+                    squares[nodes[of_node]] += _squares(self._trace.read(value, readers[of_node])[1])
         return np.sqrt(squares)
 
     def terms(self, node: int) -> list[Term]:
@@ -78,7 +79,7 @@ class NodeStates:
             for term in self._named(source)
         ]
 
-    def slice_shares(self, node: int) -> Vector | None:
+    def slice_shares(self, node: int) -> Floats | None:
         """For each slice k of a tensor, |xᵀV[k]x| as a share of itself plus the size of what is added to it."""
         for value in self._stage(self._rows[node]).values:
             if value.primitive is Primitive.ADD and value.inputs[1].primitive is Primitive.BILINEAR:

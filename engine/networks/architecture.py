@@ -1,74 +1,108 @@
-"""What a kind of network has to say about itself, and the parts that all of them share."""
+"""What a kind of model has to say about itself, and the stages that all networks share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from ...kernels.graph import Graph, Ints
-from ...kernels.program import Kind, Ops, Parameter, Program, Value
+from ...kernels.ops import Ops, Value, Weights
+from ...kernels.program import Definition, Program
 from ..data.trees import Treebank
-from .settings import Settings
+from ..errors import InputError
+from .recording import Recording
+from .settings import OPTIONAL, Settings
 
 WORD_TABLE = "L"
 CLASSIFIER = "Ws"
 CLASSIFIER_BIAS = "bs"
 
-Initialiser = Callable[[Parameter, np.random.Generator, Settings], NDArray[Any]]
+WORD_STAGE = "word"
+PHRASE_STAGE = "phrase"
+CLASSIFIER_STAGE = "classifier"
 
 
 class Targets(NamedTuple):
-    """What the loss asks of each node. The first three have an entry for every node, or one for them all."""
+    """What training asks of each node. The first three have an entry for every node, or one for them all."""
 
-    targets: ArrayLike = -1
+    labels: ArrayLike = -1
     weights: ArrayLike = 1.0
-    forget: ArrayLike = 0.0  # the chance that a word is trained as the unknown word
+    unknown_rate: ArrayLike = 0.0  # the chance that a word is trained as the unknown word
     apart: bool = False  # whether phrases that begin alike must not share steps, to keep their gradients apart
 
 
-def family(parameter: str) -> str:
-    """W for W_i, W_f and the like."""
-    return parameter.partition("_")[0]
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ModelKind:
+    """What `--arch` chooses."""
 
-
-def usual_weights(parameter: Parameter, rng: np.random.Generator, _settings: Settings) -> NDArray[Any]:
-    if parameter.kind is Kind.BIAS:
-        # Forget gates begin open, or memory would halve at every step before it had been of any use.
-        return np.full(parameter.shape, float(parameter.name.startswith("b_f")))
-    return rng.normal(0, 0.05 if parameter.kind is Kind.TABLE else parameter.shape[1] ** -0.5, parameter.shape)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Architecture(ABC):
     title: str
     defaults: Mapping[str, Any] = field(default_factory=dict)  # where they differ from the usual ones
-    pretrained_defaults: Mapping[str, Any] = field(default_factory=dict)  # further changes, with pretrained vectors
     learning_rates: Mapping[str, float] = field(default_factory=dict)  # for each optimiser, likewise
-    rate_factors: Mapping[str, float] = field(default_factory=dict)  # for families that learn faster or slower
-    options: tuple[str, ...] = ()  # which of the optional settings it has
-    initial: Initialiser = usual_weights
-    words_are_nodes: bool = False  # so that a word's vector has the size of a phrase's
+    options: Sequence[str] = ()  # which of the optional settings it has
+
+    def uses(self, setting: str) -> bool:
+        return setting in self.options
+
+    def implied_settings(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        """Defaults that follow from other settings."""
+        return {}
+
+    def check(self, settings: Settings) -> None:
+        """Refuses settings that do not suit it."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Architecture(ModelKind, ABC):
+    """A kind of network."""
+
+    pretrained_defaults: Mapping[str, Any] = field(default_factory=dict)  # further changes, with pretrained vectors
+    word_table: Weights = field(default=Weights(WORD_TABLE))
+    classifier: Weights = field(default=Weights(CLASSIFIER))
     largest_dim: int = 1024
 
-    @abstractmethod
-    def program(self, settings: Settings, words: int, classes: int) -> Program: ...
+    def uses(self, setting: str) -> bool:
+        return setting not in OPTIONAL or setting in self.options
+
+    def check(self, settings: Settings) -> None:
+        if settings.dim > self.largest_dim:
+            raise InputError(f"dim must be at most {self.largest_dim} for {settings.arch}")
 
     @abstractmethod
-    def graph(self, settings: Settings, trees: Treebank, symbols: Ints, lesson: Targets) -> Graph:
+    def program(self, settings: Settings, words: int, classes: int) -> Program:
+        """The network that classifies every phrase of a tree."""
+
+    @abstractmethod
+    def graph(self, program: Program, settings: Settings, trees: Treebank, symbols: Ints, targets: Targets) -> Graph:
         """It has an output row for each node, in order, whose first link is the row that holds the node's vector."""
 
-    def root_graph(self, settings: Settings, trees: Treebank, symbols: Ints) -> tuple[Graph, Ints]:
+    def root_graph(self, program: Program, settings: Settings, trees: Treebank, symbols: Ints) -> tuple[Graph, Ints]:
         """A graph that need only classify whole sentences, and which of its outputs those are."""
-        return self.graph(settings, trees, symbols, Targets()), trees.roots
+        return self.graph(program, settings, trees, symbols, Targets()), trees.roots
+
+    @abstractmethod
+    def recordings(self, settings: Settings) -> dict[str, Recording]:
+        """What its cell functions do with these settings, by the fields that hold them."""
+
+    def word_vector(self, ops: Ops, settings: Settings, words: int, gain: float = 1.0) -> Value:
+        table = replace(self.word_table, name=WORD_TABLE, gain=gain * self.word_table.gain)
+        return ops.dropout(ops.lookup(table, words, settings.embed).named("word vector"), settings.dropout)
+
+    def classifier_stage(self, sources: Sequence[str], width: int, classes: int, dropout: float) -> Definition:
+        matrix = replace(self.classifier, name=CLASSIFIER, decays=False)
+
+        def classify(ops: Ops) -> Value:
+            vector = ops.dropout(ops.gather(0, width), dropout)
+            return ops.softmax_loss(ops.affine(vector, classes, matrix, CLASSIFIER_BIAS))
+
+        return Definition(classify, links=[sources])
 
 
-def word_vector(ops: Ops, settings: Settings, words: int) -> Value:
-    return ops.dropout(ops.lookup(WORD_TABLE, words, settings.embed).named("word vector"), settings.dropout)
+def classified_vector(program: Program) -> Value:
+    """What the classifier reads."""
+    return program.stage(CLASSIFIER_STAGE).values[0]
 
 
-def classify(ops: Ops, settings: Settings, width: int, classes: int, dropout: float | None = None) -> Value:
-    vector = ops.dropout(ops.gather(0, width), settings.cell_dropout if dropout is None else dropout)
-    return ops.softmax_loss(ops.affine(vector, classes, CLASSIFIER, CLASSIFIER_BIAS))
+def logits_of(program: Program) -> Value:
+    return program.output.inputs[0]

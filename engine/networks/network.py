@@ -1,31 +1,37 @@
-"""What every model has, whatever its task. It never changes, so threads may share it."""
+"""The models that Sentree trains and saves, and among them the networks, which run on the kernels."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 from ...kernels.devices import open_loaded
 from ...kernels.executor import Executor
 from ...kernels.graph import Floats
-from ...kernels.program import Program, Value
+from ...kernels.ops import Value
+from ...kernels.program import Program
 from ...kernels.work import LITTLE_WORK, Work
-from ..errors import InputError
+from ..inspection.inspection import Inspection
+from ..inspection.questions import Question
+from ..readiness import prepare
+from ..tensor_files import Tensors, weights_for
 from .architecture import Architecture
-from .architectures import architecture_named
+from .initial import empty_slots
+from .own_cells import OWN_CELL, architecture_as_data
+from .predictor import Predictor
 from .record import RunRecord
-from .settings import TASKS, Settings, check_setting
+from .settings import Settings, check_setting
 from .vocabulary import Vocabulary
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Network(ABC):
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class TrainedModel(Predictor):
     settings: Settings
     vocabulary: Vocabulary
     classes: int
-    weights: Mapping[str, Floats]
     data_hash: str  # the fingerprint of what it was trained on
+    weights: Mapping[str, Floats] = field(default_factory=dict)
     vectors: str = ""  # where its word vectors began, if they were pretrained
     record: RunRecord = field(default_factory=RunRecord)
 
@@ -33,31 +39,52 @@ class Network(ABC):
         for tensor in self.weights.values():
             tensor.flags.writeable = False
 
-    def __repr__(self) -> str:
-        return f"<{self.description}>"
-
     @property
-    def description(self) -> str:
-        symbols = "characters" if self.settings.level == "char" else "words"
-        size = f"{self.settings.dim} units, {len(self.vocabulary):,} {symbols}, {self.classes:,} classes"
-        return f"{self.title}: {size}" + (f", word vectors from {self.vectors}" if self.vectors else "")
+    def level(self) -> str:
+        return self.settings.level
 
-    @property
-    def title(self) -> str:
-        layers = f"{self.settings.layers}-layer " if self.settings.layers > 1 else ""
-        return f"{layers}{'Bi' if self.settings.bidirectional else ''}{self.architecture.title}"
+    def file_description(self) -> dict[str, Any]:
+        return {
+            "settings": asdict(self.settings),
+            "classes": self.classes,
+            "data_hash": self.data_hash,
+            "vectors": self.vectors,
+            "record": self.record._asdict(),
+            "vocabulary": self.vocabulary.words,
+        }
 
-    @property
-    def architecture(self) -> Architecture:
-        return architecture_named(self.settings.arch)
+    def file_tensors(self) -> Tensors:
+        return self.weights
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Network(TrainedModel):
+    architecture: Architecture
 
     @cached_property
     @abstractmethod
     def program(self) -> Program: ...
 
     @abstractmethod
-    def rows_in(self, data: Any) -> int:
-        """The nodes or tokens in data of this model's kind, for a `Work`."""
+    def inspect_on(self, executor: Executor, question: Question) -> Inspection:
+        """With the executor's weights, which in a training run are newer than the model's own."""
+
+    def inspect(self, question: Question, *, device: str = "cpu") -> Inspection:
+        with self.open(device, threads=1) as executor:
+            return self.inspect_on(executor, question)
+
+    @property
+    def title(self) -> str:
+        layers = f"{self.settings.layers}-layer " if self.settings.layers > 1 else ""
+        direction = "Bi" if self.settings.bidirectional else ""
+        return f"{layers}{direction}{self.architecture.title}"
+
+    @property
+    def description(self) -> str:
+        symbols = "characters" if self.level == "char" else "words"
+        size = f"{self.settings.dim} units, {len(self.vocabulary):,} {symbols}, {self.classes:,} classes"
+        origin = f", word vectors from {self.vectors}" if self.vectors else ""
+        return f"{self.title}: {size}{origin}"
 
     def open(
         self, device: str = "auto", threads: int | None = None, output: Value | None = None, *, work: Work = LITTLE_WORK
@@ -69,9 +96,24 @@ class Network(ABC):
         """
         if threads is not None:
             check_setting("threads", threads)
+        prepare(device)
         program = self.program.yielding(output) if output else self.program
         return open_loaded(program, self.weights, device, threads, work=work)
 
-    def wrong_task(self, wanted: str) -> InputError:
-        own = self.settings.task
-        return InputError(f"this model is for {TASKS[own]} (--task {own}), not for {TASKS[wanted]} (--task {wanted})")
+    def with_weights(self, tensors: Tensors) -> Self:
+        """From a file, and so checked, within `opened`."""
+        return replace(self, weights=weights_for(self.program, {**empty_slots(self.program), **tensors}))
+
+    def file_description(self) -> dict[str, Any]:
+        description = super().file_description()
+        if self.settings.arch == OWN_CELL:
+            description["cell"] = architecture_as_data(self.architecture, self.settings)
+        return description
+
+    def file_tensors(self) -> Tensors:
+        weights = {one.name: self.weights[one.name] for one in self.program.parameters if one.saved}
+        return {**weights, **self.helper_tensors()}
+
+    def helper_tensors(self) -> Tensors:
+        """What its file holds that training does not change."""
+        return {}

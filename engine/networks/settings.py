@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from dataclasses import Field, dataclass, field, fields
 from typing import Any
 
-from ...kernels.devices import MAX_THREADS
+from ...kernels.devices import MAX_THREADS, default_threads
 from ..errors import InputError
 
-TASKS = {"sentiment": "sentiment", "lm": "language modelling", "tag": "tagging", "seq2seq": "encoding and decoding"}
 LEVELS = ("word", "char")
 OPTIMIZERS = ("adagrad", "sgd", "adam")
 
@@ -18,10 +17,10 @@ def _setting(title: str, about: str, low: float = 0, high: float = 0, choices: t
 
 @dataclass(frozen=True)
 class Settings:
-    """Complete and checked. `architectures.settings_for` fills in an architecture's defaults."""
+    """Complete and checked. `Task.settings` fills in the defaults."""
 
     arch: str
-    task: str = _setting("Task", "what the network learns to do", choices=tuple(TASKS))
+    task: str
     level: str = _setting("Read by", "whether a token is a word or a character", choices=LEVELS)
     order: int = _setting("Order", "the n of an n-gram model; 0 for the best on dev", 0, 12)
     discount: float = _setting("Discount", "Kneser-Ney's one discount; 0 to estimate three", 0, 1)
@@ -52,10 +51,50 @@ class Settings:
 
 
 # Settings that only some architectures or tasks have, with the values they keep in the others.
-OPTIONAL: dict[str, Any] = {"layers": 1, "bidirectional": False, "activation": "tanh", "init": "random", "gain": 1.0}
-OPTIONAL |= {"level": "word", "order": 0, "discount": 0.0, "window": 50}
+OPTIONAL: dict[str, Any] = {
+    "layers": 1,
+    "bidirectional": False,
+    "activation": "tanh",
+    "init": "random",
+    "gain": 1.0,
+    "level": "word",
+    "order": 0,
+    "discount": 0.0,
+    "window": 50,
+}
 # Settings that fix what the weights mean, so training a model further cannot change them.
-STRUCTURAL = ("arch", "task", "level", "dim", "embed", "layers", "bidirectional", "activation")
+STRUCTURAL = ("level", "dim", "embed", "layers", "bidirectional", "activation")
+
+
+_USUAL: dict[str, Any] = {
+    **OPTIONAL,
+    "arch": "",
+    "task": "",
+    "dim": 150,
+    "embed": 300,
+    "epochs": 10,
+    "batch": 25,
+    "optimizer": "adagrad",
+    "word_rate": 1.0,
+    "l2": 0.0,
+    "clip": 50.0,
+    "dropout": 0.45,
+    "cell_dropout": 0.15,
+    "root_weight": 2.0,
+    "seed": 0,
+}
+_USUAL_LEARNING_RATES = {"adagrad": 0.05, "sgd": 0.01, "adam": 0.001}
+
+
+def complete_settings(values: Mapping[str, Any], learning_rates: Mapping[str, float] | None = None) -> Settings:
+    """With the usual value for each that is not given. The learning rate follows the optimiser."""
+    if unknown := values.keys() - Settings.__dataclass_fields__.keys():
+        raise InputError(f"there is no setting {', '.join(sorted(unknown))}")
+    complete = {**_USUAL, "threads": default_threads(), **values}
+    check_setting("optimizer", complete["optimizer"])
+    rates = {**_USUAL_LEARNING_RATES, **(learning_rates or {})}
+    complete.setdefault("learning_rate", rates[complete["optimizer"]])
+    return Settings(**complete)
 
 
 def adjustable() -> tuple[Field[Any], ...]:
@@ -65,11 +104,12 @@ def adjustable() -> tuple[Field[Any], ...]:
 def check_setting(name: str, value: object) -> None:
     setting = Settings.__dataclass_fields__[name]
     limits: Mapping[str, Any] = setting.metadata
-    if choices := (False, True) if setting.type is bool else limits["choices"]:
+    choices = (False, True) if setting.type is bool else limits["choices"]
+    if choices:
         if value not in choices:
             raise InputError(f"{name} must be one of {', '.join(map(str, choices))}, not {value!r}")
-    elif not isinstance(value, int if setting.type is int else int | float) or not (
-        limits["low"] <= value <= limits["high"]
-    ):
-        kind = "a whole number" if setting.type is int else "a number"
+        return
+    whole = setting.type is int
+    if not isinstance(value, int if whole else int | float) or not limits["low"] <= value <= limits["high"]:
+        kind = "a whole number" if whole else "a number"
         raise InputError(f"{name} must be {kind} from {limits['low']:,} to {limits['high']:,}, not {value!r}")

@@ -6,14 +6,15 @@ from functools import cached_property
 
 from ...kernels.devices import open_loaded
 from ...kernels.graph import Floats, Graph, GraphBuilder, starts_of
-from ...kernels.program import Ops, Program, Value
-from .architectures import settings_for
+from ...kernels.ops import Ops, Value
+from ...kernels.program import Definition, Program
 from .cells.lstm import LSTM
-from .chains import Spans, add_lanes, both_ways, top_layer
+from .lanes import Spans, add_lanes, both_ways, top_layer, top_layer_links
+from .settings import complete_settings
 from .vocabulary import Vocabulary
 
 TARGETS = "targets"
-READER = settings_for("lstm", dim=64, embed=32, bidirectional=True, cell_dropout=0.35)
+READER = complete_settings({"dim": 64, "embed": 32, "bidirectional": True, "cell_dropout": 0.35})
 _LONGEST_WORD = 40
 _HIDDEN = 128
 
@@ -26,20 +27,28 @@ def spelling_program(alphabet: str, width: int, targets: int = 0) -> Program:
         guess = ops.affine(ops.tanh(ops.affine(read, _HIDDEN, "W_hidden", "b_hidden")), width, "W_vector", "b_vector")
         return ops.squared_loss(ops.add(guess, ops.lookup(TARGETS, targets, width), -1)) if targets else guess
 
-    letter = {"letter": lambda ops: ops.lookup("letters", 1 + len(alphabet), READER.embed)}
-    return Program.record({**letter, **LSTM.lane_cells(READER), "word": word})
+    return Program.record(
+        {
+            "letter": lambda ops: ops.lookup("letters", 1 + len(alphabet), READER.embed),
+            **LSTM.lane_stages(READER, reading="letter"),
+            "word": Definition(word, top_layer_links(READER)),
+        }
+    )
 
 
-def spelling_graph(alphabet: str, words: Sequence[str]) -> Graph:
+def spelling_graph(program: Program, alphabet: str, words: Sequence[str]) -> Graph:
     """Word i is scored against target i. Letters outside the alphabet share the first vector."""
     spelled = [word[:_LONGEST_WORD] for word in words]
     spans = Spans.whole(starts_of([len(word) for word in spelled]))
-    builder = GraphBuilder()
+    builder = GraphBuilder(program.stage_names)
     letters = builder.add(
-        spans.word_starts, symbol=Vocabulary(["", *alphabet], cased=True).rows("".join(spelled)), forget=0.01
+        "letter",
+        spans.word_starts,
+        symbol=Vocabulary(["", *alphabet], cased=True).rows("".join(spelled)),
+        unknown_rate=0.01,
     )
-    readings = add_lanes(builder, READER, spans, letters, apart=True)
-    builder.add(spans.starts, *(reading.last for reading in top_layer(readings)), symbol=spans.starts[:-1])
+    added = add_lanes(builder, READER, spans, letters, apart=True)
+    builder.add("word", spans.starts, *(rows.last for rows in top_layer(added)), symbol=spans.starts[:-1])
     return builder.build()
 
 
@@ -55,4 +64,4 @@ class Spelling:
 
     def vectors(self, words: Sequence[str]) -> Floats:
         with open_loaded(self._program, self.weights, "cpu") as executor:
-            return executor.infer(spelling_graph(self.alphabet, words))
+            return executor.infer(spelling_graph(self._program, self.alphabet, words))

@@ -11,9 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ..data.trees import Tree
-from ..tasks.sentiment.chains import Chain
-from ..tasks.sequences.inspection import SequenceChain
+from ..data.chains import Chain, Shape
 
 FONT_PIXELS = 15  # the size at which words are measured
 SLANT_DEGREES = 60
@@ -26,8 +24,6 @@ _FLATTEST = 16
 _WORD_GAP = 12
 _SMALLEST_FLAT = 0.8
 _LARGEST_FLAT = 1.25
-
-Shape = Tree | Chain
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +89,7 @@ class Outline:
             self._levels[node] = 1 + max(self._levels[left], self._levels[right])
         self._indent = _ROW_TITLES if isinstance(shape, Chain) else 0
         self._word_widths = np.array([measure(word) for word in self._words.values()])
-        self._captioned = isinstance(shape, SequenceChain)
+        self._captioned = shape.captioned
         widths = self._word_widths
         if self._captioned:  # most often with the next column's word, in bold
             widths = np.maximum(widths, 1.15 * np.roll(widths, -1))

@@ -4,8 +4,11 @@ import math
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from ..data.scales import class_names, class_signs
+from ..data.display import as_svg
+from ..data.predictions import Prediction
+from ..data.scales import USUAL_CLASSES, class_names, class_signs
 from ..data.trees import UNLABELLED, Tree
+from ..inspection.inspection import Inspection
 from ..outputs import xml_text
 from .geometry import FONT_PIXELS, SLANT_DEGREES, Outline
 from .palette import LIGHT, class_colour, is_dark
@@ -66,3 +69,18 @@ def tree_svg(tree: Tree, labels: Sequence[int], classes: int) -> str:
             **turned,
         )
     return tostring(svg, "unicode")
+
+
+@as_svg.register
+def _gold_labels(tree: Tree) -> str:
+    return tree_svg(tree, tree.labels, tree.classes or max(USUAL_CLASSES, max(tree.labels) + 1))
+
+
+@as_svg.register
+def _predicted_labels(prediction: Prediction) -> str:
+    return tree_svg(prediction.tree, prediction.labels.tolist(), prediction.probabilities.shape[1])
+
+
+@as_svg.register
+def _inspected_labels(inspection: Inspection) -> str | None:
+    return _predicted_labels(inspection) if inspection.on_tree else None

@@ -20,10 +20,6 @@ def blend(stops: Sequence[int], positions: ArrayLike) -> Colours:
     return colours
 
 
-def signed(amount: float, decimals: int = 2) -> str:
-    return f"{amount:+z.{decimals}f}".replace("-", "−")
-
-
 def is_dark(colour: int) -> bool:
     return 0.30 * (colour >> 16 & 255) + 0.59 * (colour >> 8 & 255) + 0.11 * (colour & 255) < 140
 

@@ -2,49 +2,52 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
 from ..data.examples import Examples
-from ..data.scales import USUAL_CLASSES
-from ..data.trees import Tree, Treebank, labelled_for
 from ..errors import InputError
-from ..networks.network import Network
-from ..networks.settings import TASKS
+from ..networks.network import Network, TrainedModel
+from ..networks.predictor import Predictor
 from ..outputs import FileKind, check_output, check_replaceable
-from ..readers.exercises import EXERCISES
-from ..readers.importing import read_treebank, with_my_labels
+from ..readers.options import ReadOptions
 from ..storage import PathLike
-from ..training.checkpoints import SUFFIX, check_same_run, resumed_plan, resumed_sequence_plan, summarise
-from ..training.plan import Course
+from ..training.checkpoints import SUFFIX, check_same_run, identity, summarise
+from ..training.plan import AnyPlan, TrainingPlan
 from ..training.run import Snapshot, TrainingRun
 from ..training.trainer import DivergedError
 from ..vectors.pretrained import Sources
-from .language.ngram import NgramModel
 from .model_files import load_model, save_model
-from .sentiment.model import for_sentiment
-from .sentiment.plan import make_plan
-from .sentiment.spelling import add_spelling
-from .sequences.batches import SequencePlan, make_sequence_plan
-from .sequences.model import SequenceModel
-from .sequences.reading import read_examples
+from .registry import DEFAULT_TASK, task_for_exercise, task_named, task_of
+from .requests import GivenData, TrainingRequest
+from .task import AnyTask, Task
 
 _log = logging.getLogger("sentree")
 _REPORT_SECONDS = 0.1
 
+type Reporter = Callable[[AnyPlan, Snapshot], None]
 
-Given = PathLike | Iterable[Tree] | Examples
 
-
+@overload
+def train[Trained: TrainedModel](
+    data: GivenData, dev: GivenData | None = None, *, start: Trained, **options: Any
+) -> Trained: ...
+@overload
+def train[Trained: TrainedModel](
+    data: GivenData, dev: GivenData | None = None, *, task: Task[Any, Trained], **options: Any
+) -> Trained: ...
+@overload
+def train(data: GivenData, dev: GivenData | None = None, **options: Any) -> TrainedModel: ...
 def train(
-    data: Given,
-    dev: Given | None = None,
+    data: GivenData,
+    dev: GivenData | None = None,
     *,
+    task: str | AnyTask | None = None,
     out: PathLike | None = None,
-    start: Network | PathLike | None = None,
+    start: Predictor | PathLike | None = None,
     vectors: Sources | None = None,
-    extra: PathLike | Iterable[Tree] | None = None,
+    extra: GivenData | None = None,
     mapping: str | None = None,
     spelling: bool = False,
     compact: bool = False,
@@ -52,61 +55,44 @@ def train(
     restart: bool = False,
     my_labels: bool = False,
     device: str = "auto",
-    progress: Callable[[Course, Snapshot], None] | None = None,
+    progress: Reporter | None = None,
     **settings: Any,
-) -> Any:
+) -> TrainedModel:
     """Trains on `data`'s train split, or all of it, and returns the model that did best on dev.
 
-    `settings` are fields of `Settings`. With `out`, the model is saved there, and until then a checkpoint beside
-    it, from which the same call goes on after an interruption. `resume` goes on with the checkpoint's own settings,
-    and `restart` discards it.
+    `settings` are `arch` and the fields of `Settings`. With `out`, the model is saved there, and until then a
+    checkpoint beside it, from which the same call goes on after an interruption. `resume` goes on with the
+    checkpoint's own settings, and `restart` discards it.
     """
     checkpoint = Path(f"{out}{SUFFIX}") if out else None
     resumed = checkpoint_to_resume(out, restart) if resume else None
-    first = start if start is None or isinstance(start, Network) else load_model(start)
     if out:
         check_output(out, FileKind.MODEL, [start] if isinstance(start, str | os.PathLike) else [])
-    task, level = task_of(data, first, resumed, settings.get("task"), settings.get("level"))
-    plan: Course
-    if task == "sentiment":
-        trees = _trees(data, start_classes=first.classes if first else None, my_labels=my_labels)
-        dev_trees, more = (None if given is None else _trees(given, trees.classes) for given in (dev, extra))
-        if resumed:
-            plan = resumed_plan(resumed, trees, dev_trees, more)
-        else:
-            plan = make_plan(
-                trees,
-                dev_trees,
-                for_sentiment(first) if first else None,
-                vectors,
-                extra=more,
-                mapping=mapping,
-                **settings,
-            )
-    elif extra is not None or mapping or spelling:
-        raise InputError("extra trees, a mapping and a spelling model are for sentiment alone")
-    else:
-        examples = _examples(data, task, level, my_labels)
-        dev_examples = None if dev is None else _examples(dev, task, examples.level)
-        if resumed:
-            plan = resumed_sequence_plan(resumed, examples, dev_examples)
-        else:
-            assert first is None or isinstance(first, SequenceModel)
-            plan = make_sequence_plan(examples, dev_examples, first, vectors, **settings)
-    for name, value in settings.items() if resumed else ():
-        if value not in (None, getattr(plan.settings, name)):
-            raise InputError(f"{checkpoint}: this run has {name} {getattr(plan.settings, name)}, not {value}")
-    if checkpoint and restart:
-        check_replaceable(checkpoint, FileKind.CHECKPOINT)
-        checkpoint.unlink(missing_ok=True)
-    try:
-        model = _carry_out(plan, checkpoint, bool(resumed), device, progress)
-    except DivergedError:
-        if checkpoint:
-            checkpoint.unlink(missing_ok=True)  # it could only diverge again, and would stand in the next run's way
-        raise
+    first = load_model(start) if isinstance(start, str | os.PathLike) else start
+    chosen, level = implied_task(data, first, resumed, task, settings.get("level"))
+    for name, given in {"extra": extra is not None, "mapping": mapping, "spelling": spelling}.items():
+        if given and name not in chosen.extras:
+            raise InputError(f"{name} is not for {chosen.activity}")
+
+    examples = chosen.read(data, ReadOptions(my_labels=my_labels), level=level, like=first)
+    request = TrainingRequest(
+        data=examples,
+        dev=None if dev is None else chosen.read(dev, like=examples),
+        extra=None if extra is None else chosen.read(extra, like=examples),
+        start=first,
+        vectors=vectors,
+        mapping=mapping,
+        choices=settings,
+    )
+    prepared = _resumed(chosen, resumed, request) if resumed else chosen.prepare(request)
+    if checkpoint and checkpoint.exists() and not resume:
+        _settle_earlier_run(checkpoint, prepared, restart)
+
+    model: TrainedModel = (
+        _run(prepared, checkpoint, device, progress) if isinstance(prepared, TrainingPlan) else prepared
+    )
     if spelling:
-        model = add_spelling(for_sentiment(model), device=device)
+        model = chosen.with_spelling(model, device)
     if out and checkpoint:
         save_model(model, out, compact=compact)
         checkpoint.unlink(missing_ok=True)
@@ -127,74 +113,61 @@ def checkpoint_to_resume(out: PathLike | None, restart: bool) -> Path:
     return checkpoint
 
 
-def task_of(
-    data: object, start: Network | None, checkpoint: Path | None, task: str | None, level: str | None
-) -> tuple[str, str | None]:
-    """The task and the level, from whatever implies them."""
-    if start and task not in (None, start.settings.task):
-        raise start.wrong_task(str(task))
-    implied = (
-        summarise(checkpoint)
-        if checkpoint
-        else start.settings
-        if start
-        else data
-        if isinstance(data, Examples)
-        else None
-    )
-    if implied is not None:
-        return task or implied.task, level or implied.level
-    return task or ("seq2seq" if isinstance(data, str) and data in EXERCISES else "sentiment"), level
-
-
-def _trees(
-    data: Given, classes: int | None = None, start_classes: int | None = None, my_labels: bool = False
-) -> Treebank:
+def implied_task(
+    data: object, start: Predictor | None, checkpoint: Path | None, task: str | AnyTask | None, level: str | None
+) -> tuple[AnyTask, str | None]:
+    """The task and the level: those given, or else those of the checkpoint, the starting model or the data."""
+    given = task_named(task) if isinstance(task, str) else task
+    if checkpoint:
+        stopped = summarise(checkpoint).settings
+        if given not in (None, task_named(stopped.task)):
+            raise InputError(f"{checkpoint}: this run is for {task_named(stopped.task).activity}")
+        return task_named(stopped.task), level or stopped.level
+    if start:
+        if given and given is not task_of(start):
+            raise start.wrong_task(given.model_class)
+        return task_of(start), level or start.level
     if isinstance(data, Examples):
-        raise InputError(f"these examples are for {TASKS[data.task]}, not for sentiment")
-    if isinstance(data, Iterable) and not isinstance(data, str):
-        trees = Treebank.of(data, classes) if classes else labelled_for(start_classes or USUAL_CLASSES, data)
-        return with_my_labels(trees) if my_labels else trees
-    return read_treebank(data, classes=classes, my_labels=my_labels)
+        return given or task_named(data.task), level or data.level
+    return given or task_for_exercise(data) or DEFAULT_TASK, level
 
 
-def _examples(data: Given, task: str, level: str | None, my_labels: bool = False) -> Examples:
-    if not isinstance(data, Examples):
-        return read_examples(
-            data if isinstance(data, str | os.PathLike) else Treebank.of(data), task, level, my_labels=my_labels
-        )
-    if (data.task, data.level) != (task, level):
-        raise InputError(f"these examples were read for {data.task} by {data.level}, not for {task} by {level}")
-    return data
+def _resumed(task: AnyTask, checkpoint: Path, request: TrainingRequest[Any]) -> AnyPlan:
+    plan = task.resumed_plan(checkpoint, request)
+    for name, value in request.choices.items():
+        wanted = task.name_of(task.kind_named(value)) if name == "arch" and value else value
+        if wanted not in (None, getattr(plan.settings, name)):
+            raise InputError(f"{checkpoint}: this run has {name} {getattr(plan.settings, name)}, not {value}")
+    return plan
 
 
-def _carry_out(
-    plan: Course,
-    checkpoint: Path | None,
-    resume: bool,
-    device: str,
-    progress: Callable[[Course, Snapshot], None] | None,
-) -> Network:
+def _settle_earlier_run(checkpoint: Path, prepared: AnyPlan | TrainedModel, restart: bool) -> None:
+    """Afterwards the checkpoint is this very run's, or is gone."""
+    if restart:
+        check_replaceable(checkpoint, FileKind.CHECKPOINT)
+        checkpoint.unlink()
+    else:
+        check_same_run(checkpoint, prepared.settings, identity(prepared) if isinstance(prepared, TrainingPlan) else "")
+
+
+def _run(plan: AnyPlan, checkpoint: Path | None, device: str, progress: Reporter | None) -> Network:
     for note in plan.notes:
         _log.warning(note)
-    if checkpoint and checkpoint.exists() and not resume:
-        check_same_run(checkpoint, plan)
-        resume = True
-    if isinstance(plan, SequencePlan) and isinstance(plan.start, NgramModel):
-        return plan.start.counted_on(plan.train, plan.dev)
-    if resume and checkpoint:
+    resume = checkpoint is not None and checkpoint.exists()
+    if checkpoint and resume:
         _log.warning("Resuming from %s, at step %d of %d.", checkpoint, summarise(checkpoint).step, plan.steps)
-    return _follow(TrainingRun(plan, device=device, checkpoint=checkpoint, resume=resume), progress)
-
-
-def _follow(run: TrainingRun, progress: Callable[[Course, Snapshot], None] | None) -> Network:
+    run = TrainingRun(plan, device=device, checkpoint=checkpoint, resume=resume)
     try:
         ended = False
         while not ended:
             ended = run.wait(_REPORT_SECONDS)
             if progress and run.latest:
-                progress(run.plan, run.latest)
+                progress(plan, run.latest)
+        return run.result()
+    except DivergedError:
+        if checkpoint:
+            checkpoint.unlink(missing_ok=True)  # it could only diverge again, and would stand in the next run's way
+        raise
     finally:
         run.stop()
         run.wait()
-    return run.result()

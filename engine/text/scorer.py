@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...kernels.graph import NOWHERE, Graph, GraphBuilder, starts_of
-from ...kernels.program import Ops, Program, Value
+from ...kernels.ops import Ops, Value
+from ...kernels.program import Definition, Program
 from ..networks.architecture import WORD_TABLE
-from ..networks.architectures import settings_for
 from ..networks.cells.lstm import LSTM
-from ..networks.chains import Spans, add_lanes, both_ways, top_layer
-from ..networks.settings import Settings
+from ..networks.lanes import Spans, add_lanes, both_ways, top_layer, top_layer_links
+from ..networks.settings import Settings, complete_settings
 from ..networks.vocabulary import Vocabulary
 from .cky import candidate_spans
 
@@ -45,7 +45,9 @@ class SpanScorer:
     @cached_property
     def settings(self) -> Settings:
         embed = WORD_WIDTH + _ENDING_WIDTH + _SHAPE_WIDTH
-        return settings_for("lstm", dim=_UNITS, embed=embed, layers=_LAYERS, bidirectional=True, cell_dropout=_DROPOUT)
+        return complete_settings(
+            {"dim": _UNITS, "embed": embed, "layers": _LAYERS, "bidirectional": True, "cell_dropout": _DROPOUT}
+        )
 
     @cached_property
     def program(self) -> Program:
@@ -69,32 +71,40 @@ class SpanScorer:
                 "word": lambda ops: ops.lookup(WORD_TABLE, len(self.words), WORD_WIDTH),
                 "ending": lambda ops: ops.lookup("endings", len(self.endings), _ENDING_WIDTH),
                 "shape": lambda ops: ops.lookup("shapes", len(_SHAPES) + 1, _SHAPE_WIDTH),
-                "token": token,
-                **LSTM.lane_cells(self.settings),
-                "gap": gap,
-                "span": span,
+                "token": Definition(token, links=[["word"], ["ending"], ["shape"]]),
+                **LSTM.lane_stages(self.settings, reading="token"),
+                "gap": Definition(gap, top_layer_links(self.settings)),
+                "span": Definition(span, links=[["gap"], ["gap"]]),
             }
         )
 
-    def graph(self, sentences: Sequence[Sequence[str]], targets: ArrayLike = -1, forget: ArrayLike = 0.0) -> Graph:
+    def graph(
+        self, sentences: Sequence[Sequence[str]], targets: ArrayLike = -1, unknown_rate: ArrayLike = 0.0
+    ) -> Graph:
         """Its outputs are each candidate span's chances of not being a phrase, and of being one."""
         tokens = [token for sentence in sentences for token in sentence]
         lengths = [len(one) for one in sentences]
         starts = starts_of(lengths)
-        builder = GraphBuilder()
+        builder = GraphBuilder(self.program.stage_names)
         features = (
-            builder.add(starts, symbol=[self.words.row(token) for token in tokens], forget=forget),
-            builder.add(starts, symbol=[self.endings.row(ending(token)) for token in tokens], forget=forget),
-            builder.add(starts, symbol=[_shape(token) for token in tokens]),
+            builder.add("word", starts, symbol=[self.words.row(token) for token in tokens], unknown_rate=unknown_rate),
+            builder.add(
+                "ending",
+                starts,
+                symbol=[self.endings.row(ending(token)) for token in tokens],
+                unknown_rate=unknown_rate,
+            ),
+            builder.add("shape", starts, symbol=[_shape(token) for token in tokens]),
         )
-        readings = add_lanes(builder, self.settings, Spans.whole(starts), builder.add(starts, *features), apart=True)
+        token_rows = builder.add("token", starts, *features)
+        added = add_lanes(builder, self.settings, Spans.whole(starts), token_rows, apart=True)
         gap_starts = starts_of(np.add(lengths, 1))
         gap_before = np.arange(len(tokens)) + np.repeat(np.arange(len(lengths)), lengths)
         sides = np.full((2, gap_starts[-1]), NOWHERE)
-        for side, reading, gaps in zip(sides, top_layer(readings), (gap_before + 1, gap_before), strict=True):
-            side[gaps[reading.words]] = reading.rows
-        firsts = builder.add(gap_starts, *sides)[gap_starts[:-1]]
+        for side, lane, gaps in zip(sides, top_layer(added), (gap_before + 1, gap_before), strict=True):
+            side[gaps[lane.words]] = lane.rows
+        firsts = builder.add("gap", gap_starts, *sides)[gap_starts[:-1]]
         by_length = {length: np.array(candidate_spans(length), np.int32) for length in set(lengths)}
         ends = [by_length[length] + first for length, first in zip(lengths, firsts.tolist(), strict=True)]
-        builder.add(starts_of([pair.shape[1] for pair in ends]), *np.concatenate(ends, axis=1), symbol=targets)
+        builder.add("span", starts_of([pair.shape[1] for pair in ends]), *np.concatenate(ends, axis=1), symbol=targets)
         return builder.build()

@@ -2,30 +2,20 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from ...kernels.executor import Bank
-from ..data.examples import Examples
-from ..data.trees import Treebank
 from ..errors import InputError
-from ..networks.architectures import settings_for
 from ..networks.network import Network
-from ..networks.settings import Settings
+from ..networks.settings import Settings, complete_settings
 from ..readers.places import lasting_name
 from ..storage import PathLike
-from ..tasks.model_files import describe_model, rebuild_model, spelling_tensors
-from ..tasks.sentiment.model import for_sentiment
-from ..tasks.sentiment.plan import Plan, divide
-from ..tasks.sequences.batches import SequencePlan, divide_examples
-from ..tasks.sequences.model import SequenceModel
-from ..tensor_files import Tensors, from_group, in_group, opened, write_file
+from ..tensor_files import from_group, in_group, opened, weights_for, write_file
 from .history import DevResult
-from .plan import Course
+from .plan import AnyPlan
 from .trainer import Trainer
 
 SUFFIX = ".checkpoint"
@@ -44,18 +34,13 @@ class Summary:
     identity: str
     settings: Settings
 
-    @property
-    def task(self) -> str:
-        return self.settings.task
 
-    @property
-    def level(self) -> str:
-        return self.settings.level
-
-
-def identity(plan: Course) -> str:
+def identity(plan: AnyPlan) -> str:
     """Equal for plans that end in the same model."""
-    digest = hashlib.sha256(json.dumps([asdict(plan.settings), plan.start.data_hash, plan.dev.fingerprint]).encode())
+    facts = [asdict(plan.settings), plan.start.data_hash, plan.dev.fingerprint]
+    if own_cell := plan.start.file_description().get("cell"):
+        facts.append(own_cell)
+    digest = hashlib.sha256(json.dumps(facts).encode())
     for _, tensor in sorted(plan.start.weights.items()):
         digest.update(tensor.tobytes())
     return digest.hexdigest()
@@ -71,22 +56,22 @@ def summarise(path: PathLike) -> Summary:
             step=int(run["step"]),
             steps=int(run["steps"]),
             identity=str(run["identity"]),
-            settings=settings_for(**description["settings"]),
+            settings=complete_settings(description["settings"]),
         )
 
 
-def check_same_run(path: Path, plan: Course) -> None:
+def check_same_run(path: Path, settings: Settings, run_identity: str) -> None:
     """A slip in one option must not cost the hours that a checkpoint may hold."""
     try:
         stopped = summarise(path)
     except InputError as error:
         raise InputError(f"{error}. To train afresh, delete it") from error
-    if stopped.identity == identity(plan):
+    if stopped.identity == run_identity:
         return
     theirs = asdict(stopped.settings)
-    ours = asdict(plan.settings)
+    ours = asdict(settings)
     changed = [f"{name} {theirs[name]}, not {ours[name]}" for name in ours if theirs[name] != ours[name]]
-    difference = "; ".join(changed[:4]) or "other data, or another starting model"
+    difference = "; ".join(changed[:4]) or "other data, another cell or another starting model"
     raise InputError(
         f"{path} holds a run that stopped at step {stopped.step:,} of {stopped.steps:,}, and had {difference}. "
         "Give --resume in place of the settings to go on with it, --restart to discard it, or another --out"
@@ -96,8 +81,6 @@ def check_same_run(path: Path, plan: Course) -> None:
 def save_checkpoint(trainer: Trainer, run_identity: str, path: PathLike) -> None:
     plan = trainer.plan
     history = trainer.history
-    groups: dict[str, Tensors] = {bank.name.lower(): trainer.executor.read(bank) for bank in _banks(plan)}
-    groups |= {"best": trainer.best.weights, "history": {"sums": history.sums, "weight_norms": history.weight_norms}}
     run = {
         "identity": run_identity,
         "source": lasting_name(plan.train.source),
@@ -109,52 +92,32 @@ def save_checkpoint(trainer: Trainer, run_identity: str, path: PathLike) -> None
         "stride": history.stride,
         "dev": history.dev,
     }
-    tensors = {name: one for group, members in groups.items() for name, one in in_group(group, members).items()}
-    write_file(
-        path, "checkpoint", {**describe_model(plan.start), "run": run}, {**tensors, **spelling_tensors(plan.start)}
-    )
-
-
-def resumed_plan(path: PathLike, data: Treebank, dev: Treebank | None = None, extra: Treebank | None = None) -> Plan:
-    """The checkpoint's own settings, on trees that must be the ones it began with."""
-    with opened(path, "checkpoint") as (description, tensors):
-        train, dev, notes = divide(data, dev, extra, hold_out=description["run"]["dev_hash"] != data[:0].fingerprint)
-        return _checked(Plan(train, dev, for_sentiment(_model(description, tensors, "weights")), notes), description)
-
-
-def resumed_sequence_plan(path: PathLike, data: Examples, dev: Examples | None = None) -> SequencePlan:
-    with opened(path, "checkpoint") as (description, tensors):
-        train, dev, notes = divide_examples(data, dev)
-        if not isinstance(model := _model(description, tensors, "weights"), SequenceModel):
-            raise model.wrong_task(data.task)
-        return _checked(SequencePlan(train, dev, model, notes), description)
-
-
-def _checked[Resumed: Course](plan: Resumed, description: Mapping[str, Any]) -> Resumed:
-    if (description["data_hash"], description["run"]["dev_hash"]) != (plan.train.fingerprint, plan.dev.fingerprint):
-        raise InputError(f"this run was started on other {plan.unit} than those now in {plan.train.source}")
-    return plan
+    tensors = {
+        **plan.start.helper_tensors(),
+        **in_group("best", trainer.best.weights),
+        **in_group("history", {"sums": history.sums, "weight_norms": history.weight_norms}),
+    }
+    for bank in _banks(plan):
+        tensors.update(in_group(bank.name.lower(), trainer.executor.read(bank)))
+    write_file(path, "checkpoint", {**plan.start.file_description(), "run": run}, tensors)
 
 
 def restore(trainer: Trainer, path: PathLike) -> None:
+    start: Network = trainer.plan.start
+    history = trainer.history
     with opened(path, "checkpoint") as (description, tensors):
         for bank in _banks(trainer.plan):
-            trainer.executor.write(bank, _model(description, tensors, bank.name.lower()).weights)
+            trainer.executor.write(bank, weights_for(start.program, from_group(bank.name.lower(), tensors)))
         run = description["run"]
-        history = trainer.history
         trainer.step = int(run["step"])
         trainer.best_epoch = int(run["best_epoch"])
         trainer.learning_rate = float(run["learning_rate"])
-        trainer.best = replace(trainer.plan.start, weights=_model(description, tensors, "best").weights)
+        trainer.best = start.with_weights(from_group("best", tensors))
         history.stride = int(run["stride"])
         np.copyto(history.sums, tensors["history/sums"])
         np.copyto(history.weight_norms, tensors["history/weight_norms"])
-        history.dev = [DevResult(epoch, trainer.plan.scores_from(scores)) for epoch, scores in run["dev"]]
+        history.dev = [DevResult(epoch, trainer.batch_source.scores_from(scores)) for epoch, scores in run["dev"]]
 
 
-def _banks(plan: Course) -> tuple[Bank, ...]:
+def _banks(plan: AnyPlan) -> tuple[Bank, ...]:
     return Bank.WEIGHTS, Bank.AVERAGE, *_BANKS[plan.settings.optimizer]
-
-
-def _model(description: Mapping[str, Any], tensors: Tensors, group: str) -> Network:
-    return rebuild_model(description, {**tensors, **from_group(group, tensors)})

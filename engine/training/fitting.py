@@ -1,5 +1,6 @@
 """A plain training loop, with Adam and a moving average, for the networks that serve the sentiment models."""
 
+import math
 from collections.abc import Iterator, Mapping
 
 import numpy as np
@@ -32,7 +33,7 @@ def fit(
     rates = np.array([rate * factors.get(parameter.name, 1) for parameter in program.parameters], np.float32)
     rng = np.random.default_rng(seed)
     step = 0
-    steps_per_epoch = -(-graph.examples // batch)
+    steps_per_epoch = math.ceil(graph.examples / batch)
     work = Work(graph.rows // len(program.stages), epochs)  # a graph has a row for each stage that a token passes
     with open_loaded(program, weights, device, threads, work=work) as executor:
         for _ in range(epochs):

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ...kernels.executor import StepFigures
 from ...kernels.graph import Floats
+from ...kernels.ops import Parameter
 from ..networks.record import RunRecord
 from .plan import DevScores
 
@@ -24,7 +25,7 @@ class DevResult(NamedTuple):
 class Curves:
     """Each point is the mean of a stretch of steps."""
 
-    parameters: tuple[str, ...]
+    parameters: tuple[Parameter, ...]
     epochs: NDArray[np.float64]
     loss: NDArray[np.float64]
     clipped: NDArray[np.float64]  # the share of steps whose gradient was clipped
@@ -39,7 +40,7 @@ class Curves:
 
 
 class History:
-    def __init__(self, parameters: tuple[str, ...], steps_per_epoch: int) -> None:
+    def __init__(self, parameters: tuple[Parameter, ...], steps_per_epoch: int) -> None:
         self._parameters = parameters
         self._steps_per_epoch = steps_per_epoch
         self.stride = 1  # steps to a point; doubles whenever the points run out

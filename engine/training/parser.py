@@ -8,16 +8,18 @@ import numpy as np
 from ...kernels.graph import Ints
 from ..data.trees import Tree, Treebank
 from ..errors import InputError
-from ..networks.architecture import WORD_TABLE, usual_weights
+from ..networks.architecture import WORD_TABLE
+from ..networks.initial import initial_weights
 from ..networks.settings import check_setting
 from ..networks.vocabulary import Vocabulary, count_words
 from ..progress import Progress, no_progress
-from ..tasks.sentiment.plan import chance_to_forget, split_off_dev
 from ..text.cky import candidate_spans
 from ..text.parser import MOST_TOKENS, Parser, bracket_f1
 from ..text.scorer import WORD_WIDTH, SpanScorer, ending
 from ..vectors.pretrained import load_vectors
+from .division import hold_out, train_and_dev
 from .fitting import fit
+from .plan import unknown_word_rate
 
 EPOCHS = 30
 _RATE = 0.005
@@ -37,7 +39,7 @@ def train_parser(
     """Returns the epoch with the best bracket F1 on dev. Only training words, and common ones, get vectors."""
     for name, value in {"epochs": epochs, "seed": seed, "threads": threads or 1}.items():
         check_setting(name, value)
-    train, dev = split_off_dev(data)
+    train, dev, _ = train_and_dev(data, None, lambda trees: hold_out(trees, "trees"))
     trees, held = ([tree for tree in part if 2 < len(tree.tokens) <= MOST_TOKENS] for part in (train, dev))
     if not trees:
         raise InputError(f"{data.source}: no tree has from 3 to {MOST_TOKENS} words, so there is nothing to learn from")
@@ -48,15 +50,13 @@ def train_parser(
     endings = [text for text, kinds in Counter(map(ending, counts)).most_common() if kinds > 2]
     scorer = SpanScorer(words, Vocabulary([*Vocabulary().words, *endings]))
     rng = np.random.default_rng(seed)
-    weights = {
-        one.name: usual_weights(one, rng, scorer.settings).astype(np.float32) for one in scorer.program.parameters
-    }
+    weights = initial_weights(scorer.program, rng)
     if pretrained:
         # They stay fixed: tuned, they let the network learn the training trees by heart.
         weights[WORD_TABLE][[words.row(word) for word in pretrained.words]] = pretrained.fitted(WORD_WIDTH)
     seen = np.array([counts[token.lower()] for tree in trees for token in tree.tokens])
     targets = np.concatenate([_phrases(tree) for tree in trees])
-    graph = scorer.graph([tree.tokens for tree in trees], targets, chance_to_forget(seen))
+    graph = scorer.graph([tree.tokens for tree in trees], targets, unknown_word_rate(seen))
     epochs_done = fit(
         scorer.program,
         weights,

@@ -1,28 +1,43 @@
-"""What a training run needs to know of its task: the steps' graphs, and how an epoch is judged."""
+"""What a training run will do, for any task: its data, the model that it starts from, and its batches."""
 
+import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Protocol
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from ...kernels.executor import Bank, Executor
 from ...kernels.graph import Floats, Graph, Ints
-from ..inspection.inspection import Question
+from ..data.splits import Splits
 from ..networks.network import Network
 from ..networks.settings import Settings
 
-HELD_OUT_SHARE = 10  # one example in this many
 
+class Dataset(Protocol):
+    """A treebank, or a sequence task's examples."""
 
-class Data(Protocol):
     def __len__(self) -> int: ...
 
     @property
     def source(self) -> str: ...
 
     @property
+    def splits(self) -> Splits: ...
+
+    @property
+    def rows(self) -> int:
+        """Its nodes or tokens, which measure the work in it."""
+
+    @property
     def fingerprint(self) -> str: ...
+
+    def split(self, name: str) -> Self: ...
+
+    def take(self, indices: ArrayLike) -> Self: ...
 
 
 class DevScores(Protocol):
@@ -39,30 +54,26 @@ class DevScores(Protocol):
         """Empty if there was nothing to score."""
 
 
-class Teacher(ABC):
-    """Holds one run's graphs, so it belongs to that run's thread."""
-
-    @abstractmethod
-    def steps(self, epoch: int, done: int, most: int) -> tuple[Graph, Ints, int]:
-        """A graph, an order of its examples and a batch size, for from 1 to `most` more steps of this epoch."""
-
-    @abstractmethod
-    def score(self, executor: Executor, bank: Bank) -> DevScores: ...
+class Batches(NamedTuple):
+    graph: Graph
+    order: Ints  # of the graph's examples
+    size: int  # examples in each batch
 
 
-@dataclass(frozen=True, eq=False)
-class Course(ABC):
-    train: Data
-    dev: Data
-    start: Network  # with the run's settings and vocabulary
-    notes: tuple[str, ...]  # choices made on the user's behalf
+class BatchSource[Data: Dataset, Model: Network](ABC):
+    """How a task's examples become steps, and how an epoch is judged. It keeps graphs, so each run makes its own."""
 
-    unit = "trees"
-    average_rate = 0.03
+    unit: ClassVar[str]  # what its examples are called
+    average_rate: ClassVar[float]  # of the moving average of the weights
+    # The optimisers for which a parameter's own `rate` counts. Plain SGD always stays plain.
+    tempered_optimizers: ClassVar[tuple[str, ...]]
 
-    @property
-    def settings(self) -> Settings:
-        return self.start.settings
+    def __init__(self, plan: "TrainingPlan[Data, Model]") -> None:
+        self.train = plan.train
+        self.dev = plan.dev
+        self.model = plan.start
+        self.settings = plan.settings
+        self._shuffled = (-1, np.empty(0, np.int32))
 
     @property
     def examples_per_epoch(self) -> int:
@@ -70,37 +81,69 @@ class Course(ABC):
 
     @property
     def steps_per_epoch(self) -> int:
-        return -(-self.examples_per_epoch // self.settings.batch)
-
-    @property
-    def steps(self) -> int:
-        return self.settings.epochs * self.steps_per_epoch
+        return math.ceil(len(self.train) / self.settings.batch)
 
     def order(self, epoch: int) -> Ints:
-        return np.random.default_rng([self.settings.seed, epoch + 1]).permutation(len(self.train)).astype(np.int32)
-
-    def first_squares(self) -> dict[str, Floats] | None:
-        """Where AdaGrad's sums begin, if not at zero."""
-        return None
-
-    @property
-    def baseline(self) -> dict[str, float | None]:
-        """For the curves that have one."""
-        return {}
+        if self._shuffled[0] != epoch:
+            rng = np.random.default_rng([self.settings.seed, epoch + 1])
+            self._shuffled = (epoch, rng.permutation(len(self.train)).astype(np.int32))
+        return self._shuffled[1]
 
     @abstractmethod
-    def teacher(self) -> Teacher: ...
+    def batches(self, epoch: int, done: int, most: int) -> Batches:
+        """From 1 to `most` more of this epoch's."""
+
+    @abstractmethod
+    def score(self, executor: Executor, bank: Bank) -> DevScores: ...
 
     @abstractmethod
     def scores_from(self, stored: Any) -> DevScores:
         """From a checkpoint's JSON."""
 
-    @abstractmethod
-    def answer(self, executor: Executor, question: Question) -> Any: ...
+    def baseline(self) -> dict[str, float | None]:
+        """What a model that learns nothing scores, for the curves that have such a line."""
+        return {}
 
 
-def held_out_places(count: int) -> tuple[Ints, Ints]:
-    """Those to train on and those to hold out, the same every time."""
-    order = np.random.default_rng(0).permutation(count).astype(np.int32)
-    held = count // HELD_OUT_SHARE
-    return np.sort(order[held:]), np.sort(order[:held])
+@dataclass(frozen=True, eq=False)
+class TrainingPlan[Data: Dataset, Model: Network]:
+    train: Data
+    dev: Data
+    start: Model  # with the run's settings and vocabulary
+    batch_source: type[BatchSource[Data, Model]]
+    notes: tuple[str, ...] = ()  # choices made on the user's behalf
+    # Given the number of steps, where AdaGrad's sums of squared gradients begin if not at zero.
+    initial_adagrad_sums: Callable[[int], dict[str, Floats]] | None = None
+
+    @property
+    def settings(self) -> Settings:
+        return self.start.settings
+
+    @property
+    def unit(self) -> str:
+        return self.batch_source.unit
+
+    @cached_property
+    def examples_per_epoch(self) -> int:
+        return self.batch_source(self).examples_per_epoch
+
+    @cached_property
+    def steps_per_epoch(self) -> int:
+        return self.batch_source(self).steps_per_epoch
+
+    @property
+    def steps(self) -> int:
+        return self.settings.epochs * self.steps_per_epoch
+
+    @cached_property
+    def baseline(self) -> dict[str, float | None]:
+        return self.batch_source(self).baseline()
+
+
+type AnyPlan = TrainingPlan[Any, Any]
+
+
+def unknown_word_rate(counts: NDArray[np.int64], pretrained: bool = False) -> NDArray[np.float64]:
+    """How often a word seen so many times stands in for the unknown word. Pretrained vectors leave fewer unknown."""
+    strength = 0.1 if pretrained else 0.5
+    return strength / (strength + counts)

@@ -17,14 +17,14 @@ from pathlib import Path
 
 from ...kernels.work import Work
 from ..errors import InputError
-from ..inspection.inspection import Inspection, Question
+from ..inspection.inspection import Inspection
+from ..inspection.questions import Question
 from ..networks.network import Network
 from ..networks.settings import check_setting
 from ..storage import PathLike
-from ..tasks.sequences.inspection import SequenceInspection
 from .checkpoints import identity, restore, save_checkpoint, summarise
 from .history import Curves
-from .plan import Course
+from .plan import AnyPlan
 from .timeline import Frame, Timeline
 from .trainer import Trainer
 
@@ -52,7 +52,7 @@ class Snapshot:
     best_epoch: int
     frames: tuple[Frame, ...]
     watched: Question | None
-    inspection: Inspection | SequenceInspection | None  # of `watched`, with the weights of this step
+    inspection: Inspection | None  # of `watched`, with the weights of this step
     warning: str
 
 
@@ -61,7 +61,7 @@ class TrainingRun:
 
     def __init__(
         self,
-        plan: Course,
+        plan: AnyPlan,
         *,
         device: str = "auto",
         checkpoint: PathLike | None = None,
@@ -143,7 +143,7 @@ class TrainingRun:
 
     def _work(self, device: str, resume: bool) -> None:
         try:
-            work = Work(self.plan.start.rows_in(self.plan.train), self.plan.settings.epochs)
+            work = Work(self.plan.train.rows, self.plan.settings.epochs)
             with self.plan.start.open(device, self.plan.settings.threads, work=work) as executor:
                 trainer = Trainer(self.plan, executor)
                 if self.checkpoint:
@@ -200,9 +200,10 @@ class TrainingRun:
             try:
                 save_checkpoint(trainer, self._identity, self.checkpoint)
                 self._warning = ""
-            except OSError as error:
+            except Exception as error:
                 # The run itself is sound, and worth more than its checkpoint.
-                self._warning = f"Could not save a checkpoint to {self.checkpoint}: {error.strerror}"
+                cause = error.strerror if isinstance(error, OSError) else error
+                self._warning = f"Could not save a checkpoint to {self.checkpoint}: {cause}"
         self._next_save_at = began + max(CHECKPOINT_SECONDS, _WORK_PER_SAVE * (time.monotonic() - began))
 
     def _publish(self, trainer: Trainer) -> None:
@@ -212,7 +213,7 @@ class TrainingRun:
         if self._watched:
             # A tree too large for this network is the viewer's problem, and no reason to end the run.
             with suppress(InputError, MemoryError):
-                inspection = self.plan.answer(trainer.executor, self._watched)
+                inspection = self.plan.start.inspect_on(trainer.executor, self._watched)
         speed = min(self._pace, self._recent_steps / self._recent_seconds) if self._recent_seconds else 0.0
         self.latest = Snapshot(
             state=self._state,

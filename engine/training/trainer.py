@@ -6,11 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from ...kernels.executor import Bank, Executor, Method, Noise, UpdateRule
-from ...kernels.program import Kind
-from ..networks.architecture import CLASSIFIER, WORD_TABLE, family
+from ...kernels.ops import Kind, Parameter
 from ..networks.network import Network
 from .history import DevResult, History
-from .plan import Course
+from .plan import AnyPlan
 
 _AVERAGES_PER_EPOCH = 16
 _EPSILON = {"sgd": 0.0, "adagrad": 1e-3, "adam": 1e-8}
@@ -26,27 +25,27 @@ class DivergedError(ArithmeticError):
 
 
 class Trainer:
-    def __init__(self, plan: Course, executor: Executor) -> None:
+    def __init__(self, plan: AnyPlan, executor: Executor) -> None:
         """`executor` holds the plan's starting weights."""
         self.plan = plan
         self.executor = executor
         self.step = 0
         self.learning_rate = plan.settings.learning_rate
-        self.best = plan.start  # until an epoch ends, the latest weights that are known to be sound
+        self.best: Network = plan.start  # until an epoch ends, the latest weights that are known to be sound
         self.best_epoch = 0
         self._next_copy = 1.0
-        self.history = History(tuple(p.name for p in plan.start.program.parameters), plan.steps_per_epoch)
-        self._teacher = plan.teacher()
-        if plan.settings.optimizer == "adagrad" and (squares := plan.first_squares()):
-            executor.write(Bank.SQUARES, squares)
-        self.history.dev.append(DevResult(0, self._teacher.score(self.executor, Bank.WEIGHTS)))
+        self.history = History(plan.start.program.parameters, plan.steps_per_epoch)
+        self.batch_source = plan.batch_source(plan)
+        if plan.settings.optimizer == "adagrad" and plan.initial_adagrad_sums:
+            executor.write(Bank.SQUARES, plan.initial_adagrad_sums(plan.steps))
+        self.history.dev.append(DevResult(0, self.batch_source.score(self.executor, Bank.WEIGHTS)))
 
     @property
     def finished(self) -> bool:
         return self.step >= self.plan.steps
 
     def model(self, bank: Bank = Bank.WEIGHTS) -> Network:
-        return replace(self.plan.start, weights=self.executor.read(bank))
+        return replace(self.best, weights=self.executor.read(bank))
 
     def result(self) -> Network:
         return replace(self.best, record=self.history.curves().record())
@@ -56,7 +55,7 @@ class Trainer:
         settings = self.plan.settings
         rule = self._rule()
         epoch, done = divmod(self.step, self.plan.steps_per_epoch)
-        graph, order, batch = self._teacher.steps(epoch, done, most_steps)
+        graph, order, batch = self.batch_source.batches(epoch, done, most_steps)
         before = self.best
         # Less and less often, since copying a large model takes as long as many steps.
         if not self.best_epoch and self.step >= self._next_copy:
@@ -76,7 +75,7 @@ class Trainer:
             self._end_epoch(epoch + 1)
 
     def _end_epoch(self, epoch: int) -> None:
-        scores = self._teacher.score(self.executor, Bank.AVERAGE)
+        scores = self.batch_source.score(self.executor, Bank.AVERAGE)
         self.history.dev.append(DevResult(epoch, scores))
         if not self.best_epoch or scores.merit >= self.history.dev[self.best_epoch].scores.merit:
             self.best = self.model(Bank.AVERAGE)
@@ -84,21 +83,23 @@ class Trainer:
 
     def _rule(self) -> UpdateRule:
         settings = self.plan.settings
-        architecture = self.plan.start.architecture
-        parameters = self.plan.start.program.parameters
-        # The factors temper optimisers that move every weight equally far. Plain SGD stays plain.
-        tempered = settings.optimizer == "adagrad" or (settings.optimizer == "adam" and settings.task == "sentiment")
-        factors = {**(architecture.rate_factors if tempered else {}), WORD_TABLE: settings.word_rate}
-        composing = [one.kind in (Kind.MATRIX, Kind.TENSOR) and one.name != CLASSIFIER for one in parameters]
+        parameters = self.best.program.parameters
+        decaying = [one.decays and one.kind in (Kind.MATRIX, Kind.TENSOR) for one in parameters]
         return UpdateRule(
             method=int(Method[settings.optimizer.upper()]),
-            rates=np.array([self.learning_rate * factors.get(family(one.name), 1) for one in parameters], np.float32),
-            decay=np.array(composing, np.float32) * np.float32(settings.l2),
+            rates=np.array([self.learning_rate * self._rate_factor(one) for one in parameters], np.float32),
+            decay=np.where(decaying, settings.l2, 0).astype(np.float32),
             epsilon=_EPSILON[settings.optimizer],
             clip=float(settings.clip or math.inf),
             average_every=max(1, self.plan.steps_per_epoch // _AVERAGES_PER_EPOCH),
-            average_rate=self.plan.average_rate,
+            average_rate=self.batch_source.average_rate,
         )
+
+    def _rate_factor(self, parameter: Parameter) -> float:
+        settings = self.plan.settings
+        if parameter.kind is Kind.TABLE:
+            return settings.word_rate
+        return parameter.rate if settings.optimizer in self.batch_source.tempered_optimizers else 1.0
 
     def _diverged(self, step: int) -> DivergedError:
         kept = f"the best weights so far, from epoch {self.best_epoch}" if self.best_epoch else "the last good weights"

@@ -14,7 +14,7 @@ from ..cache import cache_root, key_of, stamps
 def cache_folder() -> Path:
     """Numba notices edits to a cached function's own file only, so the folder's name covers all the sources."""
     here = Path(__file__).resolve().parent
-    sources = [*here.glob("*.py"), *(here.parent / f"{name}.py" for name in ("executor", "layout", "program"))]
+    sources = [*here.glob("*.py"), *(here.parent / f"{name}.py" for name in ("executor", "layout", "ops"))]
     return cache_root() / key_of(stamps(sources), version("numba"), sys.version, platform.machine())
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from .. import layout
 from ..graph import Floats, Graph, Ints
 from ..layout import LINE, Layout
-from ..program import Primitive
+from ..ops import Primitive
 from .jit import Pointer
 
 CHUNK = 32  # the most rows that an operation is given at once
@@ -44,7 +44,7 @@ class Examples(NamedTuple):
     links: Ints
     symbol: Ints
     weight: Floats
-    forget: Floats
+    unknown_rate: Floats
     sizes: Ints
     addresses: Ints
 
@@ -124,7 +124,7 @@ class Pass(NamedTuple):
     graph_rows: int
     symbol: Pointer
     weight: Pointer
-    forget: Pointer
+    unknown_rate: Pointer
     loss: Pointer
     noisy: bool
     key: int

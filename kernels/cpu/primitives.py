@@ -6,7 +6,7 @@ Gradients are always added to, since a value may have several readers.
 import math
 
 from ..layout import LINE
-from ..program import Primitive
+from ..ops import Primitive
 from .jit import Pointer, Record, Scalar, at, inlined, kernel
 from .linear import affine_backward, affine_forward, affine_learn, bilinear_backward, bilinear_forward, bilinear_learn
 from .memory import Pass, Rows, Sums, padded
@@ -38,7 +38,7 @@ def _noise_key(op: Record, run: Pass, row: int) -> Scalar:
 
 @inlined
 def _table_entry(op: Record, run: Pass, row: int) -> Scalar:
-    forgotten = run.noisy and (mix(_noise_key(op, run, row), 0) >> 8) * 2.0**-24 < run.forget[row]
+    forgotten = run.noisy and (mix(_noise_key(op, run, row), 0) >> 8) * 2.0**-24 < run.unknown_rate[row]
     return op.weights + (0 if forgotten else run.symbol[row]) * padded(op.width)
 
 

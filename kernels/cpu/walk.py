@@ -105,7 +105,7 @@ def open_pass(
         len(examples.stage),
         pointer_to(examples.symbol),
         pointer_to(examples.weight),
-        pointer_to(examples.forget),
+        pointer_to(examples.unknown_rate),
         loss,
         key >= 0,
         key,

@@ -10,7 +10,7 @@ from ..cache import cache_root, key_of, read_cached, stamps, write_cached
 from ..errors import DeviceError, UnfitDeviceError
 from ..executor import ADAM_MEMORY, ADAM_MOMENTUM, Method
 from ..layout import LINE
-from ..program import Primitive
+from ..ops import Primitive
 from .structs import THREADS, TILE_DEPTH, TILE_WIDTH, Direction
 
 SOURCES = Path(__file__).resolve().parent

@@ -26,7 +26,7 @@ class ResidentGraphs:
 
     def _upload(self, key: object, graph: Graph) -> Examples:
         gpu, stages, rows, count = self._gpu, self._network.stages, graph.rows, graph.examples
-        given = (graph.starts, graph.stage, graph.level, graph.links, graph.symbol, graph.weight, graph.forget)
+        given = (graph.starts, graph.stage, graph.level, graph.links, graph.symbol, graph.weight, graph.unknown_rate)
         derived = (rows, rows, graph.links.size, rows * LEVEL_INTS, count, count * (stages + 1))
         addresses = gpu.place(key, *given, starts_of(graph.sizes), *derived)
         examples = Examples(*addresses, len(graph.starts), count, rows, len(graph.links))

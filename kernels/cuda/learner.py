@@ -7,7 +7,7 @@ import numpy as np
 from ..executor import ADAM_MEMORY, ADAM_MOMENTUM, Method, UpdateRule
 from ..graph import Floats, Ints
 from ..layout import LINE, Layout, Place, copies
-from ..program import Kind, Primitive
+from ..ops import Kind, Primitive
 from .gpu import Gpu
 from .structs import (
     STRIP_INTS,

@@ -26,7 +26,7 @@ struct alignas(16) Level {
 // A graph, and what `arrange` adds to it. A slot is a row's place in its example, sorted by stage and level.
 struct Examples {
     const int *starts, *stage, *level, *links, *symbol;
-    const float *weight, *forget;
+    const float *weight, *unknown_rate;
     const int* offsets;  // where each example's part of `rows`, `sources` and `levels` begins
     int* slots;          // by row
     int* rows;           // by slot

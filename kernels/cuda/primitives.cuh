@@ -7,7 +7,7 @@
 
 INLINE int table_entry(const Instruction& op, const Rows& rows, int row) {
     const int number = rows.number(row);
-    const bool forgotten = rows.pass.noisy && uniform(rows.pass, number, op.salt, 0) < rows.examples.forget[number];
+    const bool forgotten = rows.pass.noisy && uniform(rows.pass, number, op.salt, 0) < rows.examples.unknown_rate[number];
     return op.weights + (forgotten ? 0 : rows.examples.symbol[number]) * padded(op.width);
 }
 

@@ -39,7 +39,8 @@ class Network(Structure):
 
 class Examples(Structure):
     _fields_ = _fields(
-        "starts stage level links symbol weight forget offsets slots rows sources levels level_counts stage_slots",
+        "starts stage level links symbol weight unknown_rate "
+        "offsets slots rows sources levels level_counts stage_slots",
         ints="blocks count row_count link_count",
     )
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from ..executor import Bank, Executor, Method, Noise, UpdateRule
 from ..graph import NOWHERE, Block, Floats, Graph
-from ..program import Ops, Program, Value
+from ..ops import Ops, Value
+from ..program import Definition, Program
 
 TOLERANCE = 1e-3  # of a result's largest entry; rounding alone gives about a fiftieth of this
 # Wide enough that the tensor takes more than one panel, and the classifier a warp for each row.
@@ -35,7 +36,10 @@ def _classifier(ops: Ops) -> Value:
     return logits
 
 
-PROGRAM = Program.record({"word": _word, "phrase": _phrase, "classifier": _classifier})
+_NODES = ("word", "phrase")
+PROGRAM = Program.record(
+    {"word": _word, "phrase": Definition(_phrase, (_NODES, _NODES)), "classifier": Definition(_classifier, (_NODES,))}
+)
 
 
 def _trees(rng: np.random.Generator) -> Graph:
@@ -48,7 +52,7 @@ def _trees(rng: np.random.Generator) -> Graph:
     children = tuple(np.where(inner, roots + 2 * nodes + side, NOWHERE) for side in (1, 2))
     symbols = np.where(inner, rows, rng.integers(_WORDS, size=len(rows)))  # each phrase has a slot to itself
     return Graph.join(
-        Block(starts, inner, levels, children, symbols, forget=0.1 * ~inner),
+        Block(starts, inner, levels, children, symbols, unknown_rate=0.1 * ~inner),
         Block(starts, 2, links=(rows,), symbol=rng.integers(-1, _CLASSES, len(rows)), weight=rng.random(len(rows))),
     )
 

@@ -1,7 +1,5 @@
 import csv
 import json
-import os
-import signal
 import subprocess
 import sys
 
@@ -19,7 +17,7 @@ CORRECTED = [4, 0, 4]
 
 # Labels three reviews with real keystrokes, and dies with no chance to tidy up.
 LABEL_AND_DIE = """if True:
-    import os, signal, sys
+    import os, sys
     from PySide6.QtTest import QTest
     from PySide6.QtWidgets import QApplication
     from sentree.app.window.main_window import MainWindow
@@ -33,7 +31,7 @@ LABEL_AND_DIE = """if True:
     window.activateWindow()
     assert QTest.qWaitForWindowActive(window)
     QTest.keyClicks(window.tree_area.active_view, sys.argv[2])
-    os.kill(os.getpid(), signal.SIGKILL)
+    os._exit(9)
 """
 
 
@@ -72,12 +70,9 @@ def press(qtbot, window, keys):
         )
 
 
-@pytest.mark.skipif(os.name != "posix", reason="sends SIGKILL")
 def test_from_a_csv_through_a_kill_to_a_better_model(launch, qtbot, reviews, save_as, tmp_path, capsys):
     before, keys = reviews.read_bytes(), "".join(map(str, CORRECTED))
-    assert (
-        subprocess.run([sys.executable, "-c", LABEL_AND_DIE, reviews, keys], timeout=120).returncode == -signal.SIGKILL
-    )
+    assert subprocess.run([sys.executable, "-c", LABEL_AND_DIE, reviews, keys], timeout=120).returncode == 9
     window = launch(reviews)
     session = window.session
     assert session.sentences.corpus.gold(np.arange(5)).tolist() == [*CORRECTED, -1, -1]

@@ -30,6 +30,11 @@ with executor.CudaExecutor(self_check.PROGRAM) as gpu:
     difference, _ = self_check.worst_difference(self_check.observe(gpu), numpy.load(sys.argv[2]))
 print("agrees" if difference < self_check.TOLERANCE else "differs")
 """
+RANDOM_CELLS = """
+from support.random_cells import check_random_cells
+from sentree.kernels.cuda.executor import CudaExecutor
+print(check_random_cells(CudaExecutor, 120)[1])
+"""
 
 
 @pytest.fixture(scope="module")
@@ -72,6 +77,19 @@ def test_skipping_a_line_with_no_barrier_changes_nothing(compare):
 def test_the_true_kernels_draw_no_report(compare, sanitizers):
     result = compare(**sanitizers)
     assert (result.stdout.split(), result.stderr) == (["opened", "agrees"], "")
+
+
+def test_random_cells_draw_no_report(stand_in, sanitizers):
+    result = subprocess.run(
+        [sys.executable, "-c", RANDOM_CELLS],
+        cwd=Path(__file__).parents[1],
+        env=os.environ | stand_in.environment | sanitizers,
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert (result.returncode, result.stderr) == (0, "")
+    assert int(result.stdout) >= 15
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,9 @@ import sys
 
 import numpy as np
 import pytest
-from support.builders import random_trees, random_weights
+from support.builders import random_trees, random_weights, settings_for
 
 from sentree.engine.networks.architecture import Targets
-from sentree.engine.networks.architectures import settings_for
 from sentree.engine.networks.cells.treelstm import TREE_LSTM
 from sentree.engine.networks.trees import LEFT, RIGHT, TreeNetwork
 from sentree.kernels.cuda import launches
@@ -15,7 +14,7 @@ from sentree.kernels.devices import open_executor
 from sentree.kernels.executor import Bank, Method, Noise, UpdateRule
 from sentree.kernels.graph import NOWHERE, Block, Graph
 from sentree.kernels.probe import self_check
-from sentree.kernels.program import Program
+from sentree.kernels.program import Definition, Program
 
 WORDS = np.int64(12)  # as a size counted by NumPy would be; PyCUDA takes only Python's integers
 
@@ -44,8 +43,13 @@ def assert_backends_agree(program, graph):
 
 def forest(lengths, classes=5):
     trees = random_trees(np.random.default_rng(2), lengths, classes)
+    settings = settings_for("treelstm")
     return TREE_LSTM.graph(
-        settings_for("treelstm"), trees, np.maximum(trees.words, 0), Targets(trees.labels, forget=0.2)
+        TREE_LSTM.program(settings, WORDS, classes),
+        settings,
+        trees,
+        np.maximum(trees.words, 0),
+        Targets(trees.labels, unknown_rate=0.2),
     )
 
 
@@ -84,7 +88,11 @@ def test_thousands_of_rows_in_many_chains_with_four_links(cuda):
     )
     assert_backends_agree(
         Program.record(
-            {"word": lambda ops: ops.dropout(ops.lookup("L", WORDS, width), 0.2), "recur": recur, "head": head}
+            {
+                "word": lambda ops: ops.dropout(ops.lookup("L", WORDS, width), 0.2),
+                "recur": Definition(recur, links=[["recur"], ["recur"], ["word"], ["word"]]),
+                "head": Definition(head, links=[["recur"]]),
+            }
         ),
         graph,
     )

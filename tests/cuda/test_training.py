@@ -9,6 +9,7 @@ import pytest
 from support.waiting import until
 
 from sentree.engine import DeviceError, DivergedError, Question, TrainingRun, inspect, make_plan, train
+from sentree.engine.tasks.sentiment.batches import TreeBatches
 from sentree.engine.training.checkpoints import summarise
 from sentree.kernels import devices
 from sentree.kernels.executor import Bank, Method, Noise, UpdateRule
@@ -57,7 +58,7 @@ def test_the_watched_tree_comes_back_with_each_snapshot(cuda, plan):
     expected = inspect(run.result(), tree, device="cpu")
     assert run.latest.device.startswith("CUDA, ")
     np.testing.assert_allclose(run.latest.inspection.gradients, expected.gradients, atol=1e-5)
-    np.testing.assert_allclose(run.latest.inspection.edge_gradients, expected.edge_gradients, atol=1e-5)
+    np.testing.assert_allclose(run.latest.inspection.states.edge_gradients, expected.states.edge_gradients, atol=1e-5)
 
 
 def test_divergence_is_noticed(cuda, sample):
@@ -83,7 +84,7 @@ def test_executors_overlap_on_one_thread_and_on_two(cuda, small_model, sample):
 def test_a_step_is_four_launches_with_no_wait_and_no_second_upload(cuda, stand_in, plan):
     counters = [stand_in.counter(name) for name in ("launches", "waits", "uploaded_bytes")]
     with plan.start.open(cuda) as executor:
-        graph, order = plan.start.graph(plan.train, plan.lesson()), np.arange(40, dtype=np.int32)
+        graph, order = plan.start.graph(plan.train, TreeBatches(plan).targets()), np.arange(40, dtype=np.int32)
         rates = np.full(len(executor.layout.places), 0.01, np.float32)
         rule = UpdateRule(int(Method.ADAM), rates, rates, 1e-8, 1.0, average_every=10, average_rate=0.1)
         executor.train(graph, order[:1], 1, Noise(0, 0), rule)

@@ -5,11 +5,11 @@ import sys
 from unittest.mock import Mock
 
 import pytest
+from support.builders import settings_for
 
 from sentree.engine import Examples, add_spelling, readiness, train
 from sentree.engine.data.examples import Texts
-from sentree.engine.inspection.inspection import inspect_each
-from sentree.engine.networks.architectures import architecture_named, settings_for
+from sentree.engine.tasks.registry import DEFAULT_TASK
 from sentree.kernels import devices
 from sentree.kernels.cuda import faults, machine
 from sentree.kernels.devices import DeviceError, choose_device
@@ -133,7 +133,7 @@ def test_a_command_that_asks_for_cuda_is_refused_before_it_starts(probe):
 
 def test_the_gpu_is_for_long_work_and_large_models(probe):
     def backend(arch, dim, work):
-        program = architecture_named(arch).program(settings_for(arch, dim=dim), 20_000, 5)
+        program = DEFAULT_TASK.kinds[arch].program(settings_for(arch, dim=dim), 20_000, 5)
         return choose_device("auto", work.multiply_adds(program)).backend
 
     treebank = 320_000  # nodes
@@ -154,7 +154,7 @@ def test_every_job_that_can_be_large_says_how_large(probe, small_model, sample, 
     tagger = train(tagged, dim=4, epochs=1, device="cpu")
     jobs = {
         "predict": lambda: small_model.predict(sample[:2]),
-        "inspect": lambda: list(inspect_each(small_model, sample[:2])),
+        "inspect": lambda: list(small_model.inspect_each(sample[:2])),
         "train": lambda: train(sample[:20], dim=4, epochs=1),
         "spell": lambda: add_spelling(small_model),
         "evaluate": lambda: tagger.evaluate(tagged),

@@ -165,7 +165,7 @@ def test_the_original_layout(tmp_path):
     for place in (tmp_path, tmp_path / "all.zip"):
         trees = read_treebank(place)
         assert list(map(format_tree, trees)) == ["(4 (2 so) (1 (2 1\\/2) (3 good)))", "(0 bad)"]
-        assert [trees.split_of(0), trees.split_of(1)] == ["test", "dev"]
+        assert {name: list(own) for name, own in trees.splits.items()} == {"test": [0], "dev": [1]}
     (tmp_path / "STree.txt").write_text("4|5|4|5|0\n0\n")  # its first phrase would skip a word
     with pytest.raises(InputError, match=r"STree\.txt, line 1: these are not the parents"):
         read_treebank(tmp_path)

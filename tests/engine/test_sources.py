@@ -26,7 +26,7 @@ def test_a_zip_and_its_unzipped_folder_read_alike(tmp_path):
         opened.extractall(tmp_path / "out")
     for place in (archive, tmp_path / "out", tmp_path / "out" / "trees"):
         treebank = read_treebank(place)
-        assert [treebank.split_of(place) for place in range(4)] == ["train", "train", "dev", "test"]
+        assert {name: list(own) for name, own in treebank.splits.items()} == {"train": [0, 1], "dev": [2], "test": [3]}
         assert treebank.texts() == ["a", "b", "c", "d"]
     assert read_treebank(archive, "test").texts() == ["d"]
 

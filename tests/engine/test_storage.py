@@ -101,7 +101,7 @@ def test_a_place_that_cannot_be_written_is_refused_before_training(tmp_path, sam
     (tmp_path / "file").touch()
     with pytest.raises(InputError, match="cannot write here"):
         train(sample, out=tmp_path / "file" / "m")
-    with pytest.raises(OSError, match=r"file.m"):
+    with pytest.raises(OSError, match=r"file[/\\]+m"):
         save_model(small_model, tmp_path / "file" / "m")
 
 

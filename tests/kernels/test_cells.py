@@ -21,7 +21,7 @@ MODELS = {name: {"arch": name} for name in ("rntn", "recursive", "treelstm")} | 
 
 
 def build(rng, trees, name, dim):
-    embed = dim if ARCHITECTURES[MODELS[name]["arch"]].words_are_nodes else dim + 2
+    embed = dim + 2 if ARCHITECTURES[MODELS[name]["arch"]].uses("embed") else dim
     return random_model(rng, trees, dim=dim, embed=embed, **MODELS[name])
 
 
@@ -76,11 +76,11 @@ def test_the_chain_shows_each_lanes_states_gradients_and_the_sentiment_so_far(de
     gradients = oracle.finite_differences(
         lambda: -np.log(oracle.read_phrase(weights, model.settings, rows, nudges)[2][1]), nudges
     )
-    shown = [found.vector(node) for node in range(found.chain.first_output)]
+    shown = [found.states.vector(node) for node in range(found.shape.first_output)]
     np.testing.assert_allclose([term.value for term in shown], states.reshape(-1, 3), atol=1e-5)
     np.testing.assert_allclose([term.gradient for term in shown], gradients.reshape(-1, 3), atol=1e-5)
     so_far = [oracle.read_phrase(weights, model.settings, rows[:end])[2] for end in range(1, 5)]
-    np.testing.assert_allclose(found.so_far, so_far, atol=1e-5)
+    np.testing.assert_allclose(found.probabilities, so_far, atol=1e-5)
     if model.settings.arch != "lstm":  # whose flow counts the memory's gradient too
         flow = np.linalg.norm(gradients[-1, 0, ::-1], axis=1)
         np.testing.assert_allclose(gradient_flow(model, tree, LossChoice("root", 1)), flow, atol=1e-5)

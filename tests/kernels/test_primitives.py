@@ -77,7 +77,7 @@ def test_dropout_and_forgetting_follow_the_hash_and_only_in_training(device, rng
     rows, width, rate, noise = 40, 19, 0.3, Noise(seed=11, step=5)
     table = rng.normal(size=(width, width)).astype(np.float32)
     symbols, weights = rng.integers(1, width, rows), rng.random(rows)
-    graph = one_level(rows, symbol=symbols, weight=weights, forget=0.25)
+    graph = one_level(rows, symbol=symbols, weight=weights, unknown_rate=0.25)
     expected = np.zeros((width, width))
     for row, symbol in enumerate(symbols):
         entry = 0 if oracle.uniform(noise, row, 0, 0) < 0.25 else symbol
@@ -105,5 +105,5 @@ def test_the_squared_loss(device, rng):
 
 
 def test_a_parameter_cannot_have_two_shapes():
-    with pytest.raises(ValueError, match="two different shapes"):
+    with pytest.raises(ValueError, match=r"shape \(3, 4\), but it is already a table of shape \(3, 2\)"):
         Program.record({"only": lambda ops: ops.concat(ops.lookup("x", 3, 2), ops.lookup("x", 3, 4))})

@@ -9,8 +9,8 @@ from support.builders import in_float64, random_weights
 
 from sentree.engine import Examples, make_sequence_plan
 from sentree.engine.data.examples import Texts
-from sentree.engine.tasks.sequences import model as sequence_model
-from sentree.engine.tasks.sequences.kinds import empty_slots, stored_weights
+from sentree.engine.networks.initial import empty_slots
+from sentree.engine.tasks.sequences import network as sequence_network
 from sentree.engine.training.trainer import Trainer
 from sentree.kernels.executor import Bank
 
@@ -55,7 +55,7 @@ def plain_loss(model, weights, words, answer):
 def test_losses_and_gradients(device, rng, task, level, settings):
     examples = Examples(level, WORDS, ANSWERS[task], task=task)
     model = random_model(rng, examples, **settings)
-    weights = in_float64(stored_weights(model.weights))
+    weights = in_float64(model.file_tensors())
 
     def loss():
         return sum(plain_loss(model, weights, WORDS[i], ANSWERS[task] and ANSWERS[task][i]) for i in range(len(WORDS)))
@@ -78,10 +78,10 @@ def test_running_text_carries_its_state_across_windows(device, rng, monkeypatch)
     exact = np.array(
         [-np.log(oracle.softmax(weights["Ws"] @ h + weights["bs"])[t]) for h, t in zip(states, targets, strict=True)]
     )
-    monkeypatch.setattr(sequence_model, "MOST_ROWS_AT_ONCE", 5)
+    monkeypatch.setattr(sequence_network, "MOST_ROWS_AT_ONCE", 5)
     plan = replace(make_sequence_plan(text, text, window=4, batch=1), start=model)
+    np.testing.assert_allclose(model.surprisals_of(text, device, 1) * np.log(2), exact, rtol=1e-4)
     with model.open(device, 1) as executor:
-        np.testing.assert_allclose(model.surprisals_of(text, executor.infer) * np.log(2), exact, rtol=1e-4)
         trainer = Trainer(plan, executor)
         while trainer.step < 2 * plan.steps_per_epoch:
             trainer.advance(2)

@@ -7,7 +7,7 @@ from support.builders import in_float64, random_weights
 from sentree.kernels.devices import open_executor
 from sentree.kernels.executor import Bank
 from sentree.kernels.graph import NOWHERE, Block, Graph
-from sentree.kernels.program import Program
+from sentree.kernels.program import Definition, Program
 
 WORDS, WIDTH, CLASSES = 6, 3, 4
 RUNS = [(layer, direction) for layer in range(2) for direction in (1, -1)]
@@ -55,8 +55,11 @@ def plain(weights, sentence):
 
 
 def test_two_layers_in_both_directions(device, rng):
-    cells = {"word": lambda ops: ops.lookup("L", WORDS, WIDTH), **{str(run): chain_cell(run) for run in RUNS}}
-    program = Program.record({**cells, "head": head})
+    stages = {"word": lambda ops: ops.lookup("L", WORDS, WIDTH)}
+    for run in RUNS:
+        below = [[str((0, 1))], [str((0, -1))]] if run[0] else [["word"], ["word"]]
+        stages[str(run)] = Definition(chain_cell(run), links=[[str(run)], *below])
+    program = Program.record({**stages, "head": Definition(head, links=[[str((1, 1))], [str((1, -1))]])})
     sentences = [rng.integers(WORDS, size=length) for length in (1, 5, 3)]
     tags, given = rng.integers(-1, CLASSES, 9), random_weights(program, rng)
     weights, graph = in_float64(given), chain_graph(sentences, tags)

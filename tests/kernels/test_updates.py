@@ -58,7 +58,7 @@ def test_steps_match_the_textbook_rules(device, rng, method, threads):
 def test_a_batch_of_many_groups_gives_the_whole_gradient(device, rng):
     trees = random_trees(rng, rng.integers(10, 30, 120))
     model = random_model(rng, trees, dim=4, dropout=0.3)
-    graph, ones = model.graph(trees, Targets(trees.labels, forget=0.1)), np.ones(6, np.float32)
+    graph, ones = model.graph(trees, Targets(trees.labels, unknown_rate=0.1)), np.ones(6, np.float32)
     rule = UpdateRule(int(Method.SGD), ones, 0 * ones, 0.0, np.inf, 1, 1.0)
     with model.open(device, threads=2) as executor:
         before, expected = executor.read(Bank.WEIGHTS), executor.parameter_gradients(graph, Noise(3, 8))

@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from sentree.engine import Tree, Treebank, make_plan
+from sentree.engine.data.splits import splits_of
+from sentree.engine.tasks.registry import DEFAULT_TASK
 
 
 def random_tree(rng, words, classes=5, lexicon=12):
@@ -23,6 +25,24 @@ def random_tree(rng, words, classes=5, lexicon=12):
 
 def random_trees(rng, lengths, classes=5):
     return Treebank.of([random_tree(rng, words, classes) for words in lengths], classes)
+
+
+def last_word_wins(tree):
+    """Word n has the label n % 5, and a phrase has that of its last word that is not neutral."""
+    words = [int(token[1:]) % 5 for token in tree.tokens]
+    labels = [next((label for label in reversed(words[start:end]) if label != 2), 2) for start, end in tree.spans]
+    return replace(tree, labels=tuple(labels))
+
+
+def _rule_trees():
+    """No sentence occurs twice, and guessing gets a quarter of the roots."""
+    rng = np.random.default_rng(0)
+    by_text = {tree.tokens: tree for tree in (random_tree(rng, words) for words in rng.integers(4, 9, 520))}
+    trees = Treebank.of([last_word_wins(tree) for tree in by_text.values()][:500], 5)
+    return replace(trees, splits=splits_of(["train"] * 300 + ["dev"] * 100 + ["test"] * 100))
+
+
+RULE_TREES = _rule_trees()
 
 
 def chain_text(words):
@@ -44,3 +64,11 @@ def random_model(rng, trees, **settings):
 
 def in_float64(weights):
     return {name: tensor.astype(np.float64) for name, tensor in weights.items()}
+
+
+def setup_for(arch="rntn", **settings):
+    return DEFAULT_TASK.setup({"arch": arch, **settings})
+
+
+def settings_for(arch="rntn", **settings):
+    return setup_for(arch, **settings).settings

@@ -8,8 +8,6 @@ from numpy.typing import ArrayLike
 from ...state.overlay import Series
 from .plot import Plot
 
-_MEASURES = {"sentiment": "root accuracy, %", "lm": "perplexity", "tag": "accuracy, %", "seq2seq": "exact match, %"}
-
 
 class _Overlay(Plot):
     rounding = 1.0
@@ -67,7 +65,7 @@ class DevPlot(_Overlay):
     rounding = 10
 
     def draw(self, figures: Sequence[Series]) -> None:
-        self._label_axis("left", " or ".join(sorted({_MEASURES[series.task] for series in figures})))
+        self._label_axis("left", " or ".join(sorted({series.measure for series in figures})))
         super().draw(figures)
 
     def points(self, series: Series) -> tuple[ArrayLike, ArrayLike]:

@@ -3,8 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ....engine.networks.architecture import family
-from ....engine.tasks.sequences.decoder import CARRIED
 from ...state.training import RunFigures
 from .plot import Plot
 
@@ -54,8 +52,8 @@ class _NormsPlot(Plot):
     def _draw_norms(self, figures: RunFigures, norms: NDArray[np.float64]) -> None:
         """A gated cell has too many parameters to tell apart, so W_i, W_f and the rest are drawn as one W."""
         curves = figures.curves
-        families = np.array([family(name) for name in curves.parameters])
-        learned = [name for name in dict.fromkeys(families.tolist()) if name != CARRIED]
+        families = np.array([parameter.family for parameter in curves.parameters])
+        learned = dict.fromkeys(parameter.family for parameter in curves.parameters if parameter.saved)
         colours = {name: self.theme.series_colour(index) for index, name in enumerate(learned)}
         for name, colour in colours.items():
             self._line(name, colour, curves.epochs, np.linalg.norm(norms[:, families == name], axis=1))

@@ -1,10 +1,10 @@
 """The gated recurrent unit of Cho et al. (2014), with the reset gate applied after U, as in cuDNN and PyTorch."""
 
-from ....kernels.program import Ops, Value
-from ..chains import RecurrentNetwork, Step
+from ....kernels.ops import CellOps, Value
+from ..recurrent import RecurrentNetwork, Step
 
 
-def _step(ops: Ops, step: Step) -> Value:
+def _step(ops: CellOps, step: Step) -> Value:
     reset = ops.sigmoid(step.both("r")).named("reset gate")
     update = ops.sigmoid(step.both("z")).named("update gate")
     candidate = ops.tanh(ops.add(step.from_input("n"), ops.multiply(reset, step.from_state("n")))).named("candidate")
@@ -12,4 +12,4 @@ def _step(ops: Ops, step: Step) -> Value:
     return ops.add(candidate, ops.multiply(update, ops.add(step.state, candidate, -1))).named("state")
 
 
-GRU = RecurrentNetwork(title="GRU", gates="rzn", step=_step)
+GRU = RecurrentNetwork(title="GRU", gates="rzn", step=_step, keeping={"z": 1})

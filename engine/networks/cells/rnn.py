@@ -1,10 +1,10 @@
 """The simple recurrent network of Elman (1990)."""
 
-from ....kernels.program import Ops, Value
-from ..chains import RecurrentNetwork, Step
+from ....kernels.ops import CellOps, Value
+from ..recurrent import RecurrentNetwork, Step
 
 
-def _step(ops: Ops, step: Step) -> Value:
+def _step(ops: CellOps, step: Step) -> Value:
     activate = {"tanh": ops.tanh, "sigmoid": ops.sigmoid, "relu": ops.relu}[step.settings.activation]
     total = ops.add(step.from_input("h").named("input term W·x"), step.from_state("h").named("recurrent term U·h"))
     return activate(total.named("sum of terms")).named(f"state {step.settings.activation}(sum)")
@@ -18,5 +18,6 @@ RNN = RecurrentNetwork(
     options=("layers", "bidirectional", "activation", "init", "gain"),
     # AdaGrad's first step moves every weight by the whole rate, which in U is enough to make ReLU states explode.
     learning_rates={"adagrad": 0.03},
-    rate_factors={"U": 0.1, "W": 0.3},
+    input_rate=0.3,
+    state_rate=0.1,
 )

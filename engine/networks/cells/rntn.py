@@ -2,25 +2,20 @@
 
 from dataclasses import replace
 
-from ....kernels.program import Ops, Value
+from ....kernels.ops import CellOps, Value, Weights
 from ..settings import Settings
 from ..trees import children
-from .recursive import RECURSIVE
+from .recursive import RECURSIVE, matrix_term
+
+# The tensor has 4·dim³ entries, and at the full learning rate they drown the words' signal in noise.
+_TENSOR = Weights("V", spread=0.005, rate=0.2)
 
 
-def _phrase(ops: Ops, settings: Settings) -> Value:
+def _phrase(ops: CellOps, settings: Settings) -> Value:
     x = children(ops, settings.dim)
-    matrix = ops.affine(x, settings.dim, "W", "b").named("matrix term W·x + b")
-    tensor = ops.bilinear(x, settings.dim, "V").named("tensor term xᵀV x")
+    matrix = matrix_term(ops, x, settings.dim)
+    tensor = ops.bilinear(x, settings.dim, _TENSOR).named("tensor term xᵀV x")
     return ops.tanh(ops.add(matrix, tensor).named("sum of terms")).named("output tanh(sum)")
 
 
-# The tensor has 4·dim³ entries, and at the full learning rate they drown the words' signal in noise.
-RNTN = replace(
-    RECURSIVE,
-    title="RNTN",
-    phrase=_phrase,
-    defaults={**RECURSIVE.defaults, "l2": 0.03},
-    rate_factors={"V": 0.2, "Ws": 2.0},
-    largest_dim=128,
-)
+RNTN = replace(RECURSIVE, title="RNTN", phrase=_phrase, defaults={**RECURSIVE.defaults, "l2": 0.03}, largest_dim=128)

@@ -10,7 +10,7 @@ import numpy as np
 from ....kernels.graph import Floats, Ints
 
 # Given the step's number, each hypothesis's last symbol and its place in the step before: the chances of the next.
-Step = Callable[[int, Ints, Ints], Floats]
+type NextChances = Callable[[int, Ints, Ints], Floats]
 
 
 class Hypothesis(NamedTuple):
@@ -24,7 +24,7 @@ class Hypothesis(NamedTuple):
         return math.exp(self.log_probability)
 
 
-def beam_search(step: Step, longest: Ints, width: int, end: int) -> list[list[Hypothesis]]:
+def beam_search(step: NextChances, longest: Ints, width: int, end: int) -> list[list[Hypothesis]]:
     """Each source's outputs, likeliest first. The beam narrows by one for each that ends or reaches its `longest`."""
     going = [Hypothesis(0.0, (), source, source) for source in range(len(longest))]
     ended: list[list[Hypothesis]] = [[] for _ in longest]
@@ -43,7 +43,11 @@ def beam_search(step: Step, longest: Ints, width: int, end: int) -> list[list[Hy
             for flat in np.argpartition(-own, room - 1)[:room].tolist():
                 parent = places[0] + flat // chances.shape[1]
                 symbol = flat % chances.shape[1]
-                symbols = before[parent].symbols + (symbol,) * (symbol != end)
+                symbols = before[parent].symbols if symbol == end else (*before[parent].symbols, symbol)
                 over = symbol == end or len(symbols) >= longest[source]
-                (ended[source] if over else going).append(Hypothesis(float(own[flat]), symbols, source, parent))
+                hypothesis = Hypothesis(float(own[flat]), symbols, source, parent)
+                if over:
+                    ended[source].append(hypothesis)
+                else:
+                    going.append(hypothesis)
     return [sorted(own, reverse=True) for own in ended]

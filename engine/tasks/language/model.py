@@ -1,70 +1,102 @@
-"""Language models: each token is predicted from those before it."""
+"""What any language model can do, given the chances of the next token."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cached_property
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 from itertools import islice
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ....kernels.graph import Floats, GraphBuilder, Ints, runs_of, starts_of
-from ....kernels.program import Program
-from ...data.examples import Examples
+from ....kernels.graph import Floats, Ints
+from ...data.chains import Chain, Lane
+from ...data.examples import END, Examples, Texts
+from ...data.trees import Treebank
 from ...errors import InputError
-from ...networks.architecture import WORD_TABLE
+from ...inspection.inspection import Inspection
+from ...inspection.questions import Question
+from ...inspection.states import Amounts, NodeStates
+from ...inspection.wording import Caption, Style
 from ...networks.settings import check_setting
 from ...networks.vocabulary import UNKNOWN
+from ...numerals import signed
 from ...progress import Progress, no_progress
-from ..sequences.decoder import EMPTY_SLOT, SLOTS_AT_ONCE, Carry, add_decoder, decoder_cells
-from ..sequences.model import END_ROW, Infer, Outcomes, SequenceModel, SequenceScores, Unrolled, encoded, with_ends
+from ...readers.options import ReadOptions
+from ...readers.sequence_columns import split_plainly
+from ...readers.sequences import read_lines, words_of
+from ...storage import PathLike
+from ..sequences.model import END_ROW, START_MARK, Row, SequenceModel, encoded, visible, with_ends
+from ..sequences.scores import SequenceScores
 
 MOST_SAMPLED = 1_000_000
-_PIECE = 20_000  # running text is scored in pieces of so many tokens side by side, each from a zero state
-_NO_CARRY = Carry()
+_SMALLEST_SHIFT = 0.05  # in bits, to be worth showing after an edit
 
-Predictor = Callable[[Sequence[int]], Floats]  # reads more symbols, and gives the chances of the next
+type NextToken = Callable[[Sequence[int]], Floats]  # reads more symbols, and gives the chances of the next
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class LanguageModel(SequenceModel):
+    task_name = "lm"
+    activity = "language modelling"
     noun = "language model"
     counted = "tokens"
 
-    @cached_property
-    def program(self) -> Program:
-        return Program.record(decoder_cells(self.cell, self.settings, WORD_TABLE, len(self.vocabulary)))
+    @abstractmethod
+    def surprisals_of(
+        self, examples: Examples, device: str, threads: int | None, progress: Progress = no_progress
+    ) -> Amounts:
+        """In bits, of each token and of each line's end."""
+
+    @abstractmethod
+    def predicting(self, device: str) -> AbstractContextManager[NextToken]: ...
+
+    @classmethod
+    def read_data(
+        cls, data: PathLike | Treebank, level: str, options: ReadOptions, progress: Progress, answers_needed: bool
+    ) -> Examples:
+        return read_lines(data, level, options, progress)
+
+    @property
+    def reads_verbatim(self) -> bool:
+        return self.level == "char"
+
+    def tokens_of(self, text: str) -> Sequence[str]:
+        return split_plainly(text, self.level) if self.reads_verbatim else words_of(text)
+
+    def check_length(self, tokens: Sequence[str]) -> None:
+        """Any text will do, even none."""
 
     def stream(self, examples: Examples) -> tuple[Ints, Ints, Ints]:
         """The inputs, targets and starts of all the examples."""
         return with_ends(encoded(self.vocabulary, examples.inputs), examples.inputs.starts)
 
-    def unroll(self, examples: Examples, forget: NDArray[np.float64] | None = None) -> Unrolled:
-        return self.unroll_tokens(self.stream(examples))
+    def score_on(self, examples: Examples, device: str, threads: int | None, progress: Progress) -> SequenceScores:
+        return self.perplexity(examples, self.surprisals_of(examples, device, threads, progress))
 
-    def unroll_tokens(self, tokens: tuple[Ints, Ints, Ints], carry: Carry = _NO_CARRY) -> Unrolled:
-        builder = GraphBuilder()
-        readings = add_decoder(builder, self.settings, tokens, carry)
-        return Unrolled(builder.build(), readings)
-
-    def score(self, examples: Examples, infer: Infer, progress: Progress = no_progress) -> SequenceScores:
+    def perplexity(self, examples: Examples, surprisals: Amounts) -> SequenceScores:
         """Each line's end is a token too, and a word outside the vocabulary is the one unknown word."""
-        surprisals = self.surprisals_of(examples, infer, progress)
         bits = float(surprisals.sum())
         unknown = int((encoded(self.vocabulary, examples.inputs) == UNKNOWN).sum())
         return SequenceScores("perplexity", bits, len(surprisals), bits, unknown)
 
+    def predict(
+        self, texts: str | Iterable[str] | Examples, *, device: str = "auto", threads: int | None = None
+    ) -> list[Row]:
+        examples = self.as_examples(texts)
+        bits = iter(self.surprisals_of(examples, device, threads).round(4).tolist())
+        lines = ([*examples.inputs[index], END] for index in range(len(examples)))
+        return [{"tokens": tokens, "surprisals": list(islice(bits, len(tokens)))} for tokens in lines]
+
     def surprisals(self, text: str, *, device: str = "auto") -> list[tuple[str, float]]:
         """Each token, and last the end of the line, with its surprisal in bits."""
-        examples = self.typed(text)
-        with self.inferring(device, 1) as infer:
-            return list(zip([*examples.inputs[0], "\n"], self.surprisals_of(examples, infer).tolist(), strict=True))
+        examples = self.as_examples(text)
+        return list(zip([*examples.inputs[0], END], self.surprisals_of(examples, device, 1).tolist(), strict=True))
 
     def likeliest(self, text: str = "", most: int = 5, *, device: str = "auto") -> list[tuple[str, float]]:
         """The tokens likeliest to come next, with their probabilities."""
-        with self.predicting(device) as predict:
-            chances = predict([END_ROW, *encoded(self.vocabulary, self.typed(text).inputs).tolist()])
+        with self.predicting(device) as next_token:
+            chances = next_token([END_ROW, *encoded(self.vocabulary, self.as_examples(text).inputs).tolist()])
         return [(self.text_of([row]), float(chances[row])) for row in np.argsort(-chances)[:most].tolist()]
 
     def sample(
@@ -83,59 +115,55 @@ class LanguageModel(SequenceModel):
         check_setting("seed", seed or 0)
         rng = np.random.default_rng(seed)
         drawn = []
-        unread = [END_ROW, *encoded(self.vocabulary, self.typed(prompt).inputs).tolist()]
-        with self.predicting(device) as predict:
+        unread = [END_ROW, *encoded(self.vocabulary, self.as_examples(prompt).inputs).tolist()]
+        with self.predicting(device) as next_token:
             for done in range(length):
                 progress(done / length)
-                logits = np.log(np.maximum(predict(unread).astype(np.float64), 1e-45))
+                logits = np.log(np.maximum(next_token(unread).astype(np.float64), 1e-45))
                 logits[UNKNOWN] = -np.inf  # it stands for many words, and none that could be printed
                 unread = [int((logits + temperature * rng.gumbel(size=len(logits))).argmax())]
                 drawn += unread
         return self.text_of(drawn)
 
     def continued(self, prompt: str, sampled: str) -> str:
-        apart = self.settings.level == "word" and prompt and not sampled.startswith("\n")
-        return f"{prompt}{' ' * bool(apart)}{sampled}"
+        needs_space = self.level == "word" and prompt and not sampled.startswith(END)
+        return f"{prompt} {sampled}" if needs_space else prompt + sampled
 
-    def distributions(self, examples: Examples, infer: Infer) -> Floats:
-        return infer(self.unroll(examples).graph)
+    def inspected(
+        self,
+        question: Question,
+        own_lanes: Sequence[Lane],
+        read: Callable[[Examples, Chain], tuple[Floats, NodeStates | None]],
+    ) -> Inspection:
+        """`read` gives the chances of each next token, and the states behind them."""
+        tokens, words = self.columns_of(question)
+        columns = tuple(range(len(tokens) + 1))
+        chain = Chain((START_MARK, *tokens), tuple(own_lanes), columns, (0, *words), "next", captioned=True)
+        example = Examples(self.level, Texts.of([self.symbols_of(question.tree.tokens)]), task=self.task_name)
+        probabilities, states = read(example, chain)
+        targets = tuple(self.stream(example)[1].tolist())
+        wording = self.wording(Style.SURPRISAL, "Likeliest next tokens")
+        written = (*tokens, visible(END))
+        found = Inspection(question.tree, probabilities, chain, wording, states, targets, known=True, written=written)
 
-    def surprisals_of(self, examples: Examples, infer: Infer, progress: Progress = no_progress) -> NDArray[np.float64]:
-        """Texts of any length go through side by side, a window at a time."""
-        inputs, targets, starts = self.stream(examples)
-        if self.running and examples.running:
-            starts = np.append(np.arange(0, len(inputs), _PIECE), len(inputs)).astype(np.int32)
-        surprisals = np.zeros(len(inputs))
-        done = 0
-        lengths = np.diff(starts)
-        alike = iter(np.argsort(lengths, kind="stable").tolist())
-        while len(group := np.array(list(islice(alike, SLOTS_AT_ONCE)), np.intp)):
-            window = max(1, self.rows_at_once // len(group))
-            slots = 1 + np.arange(len(group))
-            for offset in range(0, int(lengths[group].max()), window):
-                progress(done / len(inputs))
-                going = lengths[group] > offset
-                sizes = np.minimum(lengths[group[going]] - offset, window)
-                places = runs_of(starts[group[going]] + offset, sizes)
-                carry = Carry(slots[going] if offset else EMPTY_SLOT, slots[going])
-                graph = self.unroll_tokens((inputs[places], targets[places], starts_of(sizes)), carry).graph
-                surprisals[places] = Outcomes.of(graph, infer(graph)).surprisals
-                done = done + len(places)
-        return surprisals
+        shifts = _shifts(self.inspected(Question(question.before), own_lanes, read), found) if question.before else {}
+        bits = float(found.surprisals.sum())
+        perplexity = 2 ** (bits / len(targets))
+        wording = replace(
+            wording,
+            summary=f"{bits:.1f} bits in all, a perplexity of {perplexity:,.1f}. Change a word to see them move.",
+            captions=[Caption(token, shifts.get(output, "")) for output, token in enumerate(written)],
+            notes=["±: since the edit"] if shifts else [],
+        )
+        return replace(found, wording=wording)
 
-    @contextmanager
-    def predicting(self, device: str) -> Iterator[Predictor]:
-        slot = EMPTY_SLOT
 
-        def predict(symbols: Sequence[int]) -> Floats:
-            nonlocal slot
-            if symbols[0] == END_ROW and not self.running:
-                slot = EMPTY_SLOT
-            for first in range(0, len(symbols), self.rows_at_once):
-                inputs = np.array(symbols[first : first + self.rows_at_once], np.int32)
-                chances = infer(self.unroll_tokens((inputs, inputs, starts_of([len(inputs)])), Carry(slot, 1)).graph)
-                slot = 1
-            return chances[-1]  # type: ignore[no-any-return]
-
-        with self.inferring(device, 1) as infer:
-            yield predict
+def _shifts(before: Inspection, after: Inspection) -> dict[int, str]:
+    """How far the surprisal moved, at each token that an edit left in place."""
+    shifts = {}
+    for old, new, size in SequenceMatcher(None, before.written, after.written, autojunk=False).get_matching_blocks():
+        for step in range(size):
+            shift = float(after.surprisals[new + step] - before.surprisals[old + step])
+            if abs(shift) >= _SMALLEST_SHIFT:
+                shifts[new + step] = signed(shift, 1)
+    return shifts

@@ -1,5 +1,6 @@
 """The n-gram language model, which is counted and not trained. Each line starts afresh."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -7,21 +8,27 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ....kernels.graph import Floats, Graph
-from ....kernels.work import LITTLE_WORK, Work
+from ....kernels.graph import Floats
+from ...data.chains import Chain
 from ...data.examples import Examples
+from ...inspection.inspection import Inspection
+from ...inspection.questions import Question
+from ...inspection.states import Amounts
+from ...networks.architecture import ModelKind
 from ...progress import Progress, no_progress
-from ..sequences.model import END_ROW, Infer
+from ...tensor_files import Tensors
+from ..sequences.model import END_ROW
 from .kneser_ney import Grams, KneserNey, count_grams
-from .model import LanguageModel, Predictor
+from .model import LanguageModel, NextToken
+
+NGRAM = ModelKind(title="Kneser-Ney n-gram", options=("level", "order", "discount"))
 
 _ORDERS_TO_TRY = {"word": range(1, 6), "char": range(2, 10)}
 _WITHOUT_DEV = {"word": 3, "char": 6}
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class NgramModel(LanguageModel):
     @property
     def title(self) -> str:
@@ -40,43 +47,54 @@ class NgramModel(LanguageModel):
     def counted_on(self, train: Examples, dev: Examples, progress: Progress = no_progress) -> "NgramModel":
         """With the order that is best on dev, unless the settings name one."""
         _, targets, starts = self.stream(train)
-        level = self.settings.level
-        best = (np.inf, self)
-        orders = (
-            [self.settings.order or _WITHOUT_DEV[level]]
-            if self.settings.order or not len(dev)
-            else _ORDERS_TO_TRY[level]
-        )
+        orders: Sequence[int] = _ORDERS_TO_TRY[self.level]
+        if self.settings.order or not len(dev):
+            orders = [self.settings.order or _WITHOUT_DEV[self.level]]
+        best = self
+        fewest_bits = math.inf
         for done, order in enumerate(orders):
             progress(done / len(orders))
             grams = enumerate(count_grams(targets, starts, self.classes, order), 1)
             tables = {f"{name}_{n}": table for n, own in grams for name, table in own._asdict().items()}
             model = replace(self, settings=replace(self.settings, order=order), weights=tables)
-            if (bits := model.surprisals_of(dev, _no_network).sum()) < best[0]:
-                best = (bits, model)
-        return best[1]
+            bits = model.surprisals_of(dev).sum()
+            if bits < fewest_bits:
+                best = model
+                fewest_bits = bits
+        return best
 
-    def surprisals_of(self, examples: Examples, infer: Infer, progress: Progress = no_progress) -> NDArray[np.float64]:
-        return -np.log2(self.smoothed.chances(*self.stream(examples)[1:]))
+    def with_tables(self, tensors: Tensors) -> "NgramModel":
+        """From a file, and so checked, within `opened`."""
+        contexts = 1
+        for length in range(1, max(self.settings.order, 1) + 1):
+            keys = tensors[f"keys_{length}"]
+            counts = tensors[f"counts_{length}"]
+            shaped = (keys.dtype.name, counts.dtype.name, keys.ndim, keys.shape) == ("int64", "int32", 1, counts.shape)
+            gaps = np.diff(keys, prepend=-1, append=contexts * (self.classes + 1)) if shaped else np.zeros(1)
+            if not (len(keys) and (gaps > 0).all() and (counts >= 0).all()):
+                raise ValueError(f"its {length}-grams make no sense")
+            contexts = len(keys)
+        return replace(self, weights=dict(tensors))
 
-    def distributions(self, examples: Examples, infer: Infer) -> Floats:
-        with self.predicting("cpu") as predict:
-            return np.array([predict([symbol]) for symbol in self.stream(examples)[0].tolist()])
+    def surprisals_of(
+        self, examples: Examples, device: str = "cpu", threads: int | None = None, progress: Progress = no_progress
+    ) -> Amounts:
+        _, targets, starts = self.stream(examples)
+        return -np.log2(self.smoothed.chances(targets, starts))
+
+    def inspect(self, question: Question, *, device: str = "cpu") -> Inspection:
+        def read(example: Examples, _chain: Chain) -> tuple[Floats, None]:
+            with self.predicting(device) as next_token:
+                return np.array([next_token([symbol]) for symbol in self.stream(example)[0].tolist()]), None
+
+        return self.inspected(question, (), read)
 
     @contextmanager
-    def inferring(self, device: str = "auto", threads: int | None = None, work: Work = LITTLE_WORK) -> Iterator[Infer]:
-        yield _no_network
-
-    @contextmanager
-    def predicting(self, device: str) -> Iterator[Predictor]:
+    def predicting(self, device: str) -> Iterator[NextToken]:
         line: list[int] = []
 
-        def predict(symbols: Sequence[int]) -> Floats:
+        def next_token(symbols: Sequence[int]) -> Floats:
             line[:] = symbols[1:] if symbols[0] == END_ROW else [*line[-self.settings.order :], *symbols]
             return self.smoothed.after(line).astype(np.float32)
 
-        yield predict
-
-
-def _no_network(_graph: Graph) -> Floats:
-    raise AssertionError("an n-gram model has no graph to run")
+        yield next_token

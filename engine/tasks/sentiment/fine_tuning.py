@@ -5,6 +5,7 @@ squared gradients start as if it had been running all along: large for the share
 larger, the commoner it is.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -24,12 +25,12 @@ _PRETRAINED_BOOST = 25  # those vectors are long, and their usual rate is low
 
 def fine_defaults(usual: Settings, pretrained: bool, trees: int, batch: int | None) -> dict[str, Any]:
     batch = batch or min(max(trees // 8, 1), 10)
-    epochs = max(_FEWEST_EPOCHS, -(-_STEPS * min(batch, trees) // trees))
+    epochs = max(_FEWEST_EPOCHS, math.ceil(_STEPS * min(batch, trees) / trees))
     boost = _PRETRAINED_BOOST if pretrained and usual.optimizer == "adagrad" else 1
     return {"batch": batch, "epochs": epochs, "l2": 0.0, "word_rate": min(usual.word_rate * boost, 1000)}
 
 
-def first_squares(model: Model, trees: int, steps: int) -> dict[str, Floats]:
+def initial_adagrad_sums(model: Model, trees: int, steps: int) -> dict[str, Floats]:
     """A run that the user has cut short gets less inertia, or it would learn nothing."""
     share = min(1.0, steps / _STEPS) ** 2
     squares = {name: np.full_like(one, (share * _SHARED_INERTIA / trees) ** 2) for name, one in model.weights.items()}

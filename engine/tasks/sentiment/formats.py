@@ -11,17 +11,16 @@ import numpy as np
 
 from ...data.predictions import Prediction, Predictions
 from ...data.scales import class_names, class_signs
-from ...data.trees import UNLABELLED, Treebank
+from ...data.trees import UNLABELLED, Treebank, check_scale
 from ...data.writing import format_trees
 from ...errors import InputError
-from ...inspection.inspection import Inspection, inspect_each
+from ...inspection.inspection import Inspection
 from ...outputs import FileKind
 from ...progress import Progress
 from ...readers.importing import Imported
 from ...readers.options import ReadOptions
 from ...readers.records import Record
 from ...readers.streaming import read_batches
-from ...readiness import prepare
 from ...sheets import as_text_cell, csv_row
 from ...storage import PathLike
 from ...text.parser import Parser
@@ -165,13 +164,12 @@ def write_predictions(
 
 
 def _predicted(model: Model, batch: Imported, states: bool, device: str, threads: int | None) -> Batch:
-    prepare(device)
     trees = batch.trees
     found: Iterable[Prediction]
     if states:
         if trees.labels.max(initial=-1) >= 0:
-            model.check_scale(trees)
-        found = inspect_each(model, trees, device=device)
+            check_scale(trees, model.classes)
+        found = model.inspect_each(trees, device=device)
     else:
         found = model.predict(trees, device=device, threads=threads)
     sources = zip_longest(found, batch.records)

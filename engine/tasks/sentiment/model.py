@@ -1,46 +1,57 @@
-"""A sentiment model, which classifies every node of a tree."""
+"""A network that classifies every node of a tree."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from ....kernels.executor import Executor
 from ....kernels.graph import Floats, Graph, Ints
 from ....kernels.program import Program
 from ....kernels.work import Work
-from ...data.predictions import Predictions, softmax
-from ...data.trees import Tree, Treebank
+from ...data.predictions import Prediction, Predictions, softmax
+from ...data.trees import Tree, Treebank, check_scale
 from ...errors import InputError
-from ...networks.architecture import CLASSIFIER, CLASSIFIER_BIAS, WORD_TABLE, Targets
+from ...inspection.change import compare
+from ...inspection.inspection import Inspection
+from ...inspection.questions import ALL_OUTPUTS, LossChoice, Question
+from ...inspection.states import NodeStates, rows_of_parents
+from ...networks.architecture import CLASSIFIER, CLASSIFIER_BIAS, WORD_TABLE, Targets, classified_vector
 from ...networks.network import Network
+from ...networks.recurrent import RecurrentNetwork
 from ...networks.spelling import Spelling
 from ...networks.vocabulary import UNKNOWN, Vocabulary
 from ...progress import Progress, no_progress
+from ...tensor_files import Tensors, in_group
 from ...text.sentences import Sentences, as_treebank
+from .chains import trace_chain
+from .predictor import SentimentPredictor
 
 _NO_TARGETS = Targets()
 _NODES_AT_ONCE = 100_000  # a recurrent network's graph has many rows for each
+_TRACED_NODES_AT_ONCE = 1000
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Model(Network):
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Model(Network, SentimentPredictor):
     spelling: Spelling | None = None  # gives vectors to words outside the vocabulary
 
     @cached_property
     def program(self) -> Program:
         return self.architecture.program(self.settings, len(self.vocabulary), self.classes)
 
-    def rows_in(self, data: Treebank) -> int:
-        return len(data.labels)
+    @property
+    def has_chain(self) -> bool:
+        return isinstance(self.architecture, RecurrentNetwork)
 
     def predict(
         self, trees: Sentences, *, device: str = "auto", threads: int | None = None, progress: Progress = no_progress
     ) -> Predictions:
-        """Class probabilities for every node. Text is parsed, into one tree for each string."""
         treebank = as_treebank(trees, self.classes)
-        return Predictions(
-            treebank, self._infer(treebank, device, threads, roots=False, vectors=False, progress=progress)
-        )
+        probabilities = self._infer(treebank, device, threads, roots=False, vectors=False, progress=progress)
+        return Predictions(treebank, probabilities)
 
     def predict_roots(self, trees: Sentences, *, device: str = "auto", threads: int | None = None) -> Floats:
         """Class probabilities for whole sentences alone, which for a recurrent network is far less work."""
@@ -58,27 +69,68 @@ class Model(Network):
         return softmax(np.einsum("ij,kj->ik", vectors, self.weights[CLASSIFIER]) + self.weights[CLASSIFIER_BIAS])
 
     def unknown_words(self, tree: Tree) -> list[int]:
-        """The places of the tokens that have no trained vector."""
         return [place for place, token in enumerate(tree.tokens) if token not in self.vocabulary]
+
+    def unknown_word_remark(self) -> str:
+        return "unknown word, read by its spelling" if self.spelling else "unknown word"
+
+    def inspect(self, question: Question, *, device: str = "cpu") -> Inspection:
+        trees = [tree.unlabelled() for tree in (question.tree, question.before) if tree]
+        model = self.suited_to(Treebank.of(trees))
+        with model.open(device, threads=1) as executor:
+            return model.inspect_on(executor, question)
+
+    def inspect_on(self, executor: Executor, question: Question) -> Inspection:
+        tree = question.tree
+        [inspection] = self._traced(executor, [tree], question.loss)
+        if question.chain and self.has_chain:
+            chain, probabilities, states = trace_chain(executor, self, tree, question.loss.targets(tree)[-1])
+            inspection = replace(inspection, chain=Inspection(tree, probabilities, chain, self.wording, states))
+        if question.before:
+            before = Prediction(question.before, executor.infer(self.graph(Treebank.of(question.before))))
+            inspection = replace(inspection, change=compare(before, inspection))
+        return inspection
+
+    def inspect_each(self, trees: Treebank, *, device: str = "auto") -> Iterator[Inspection]:
+        """Many trees in bounded memory, each with the loss of all its labelled nodes."""
+        model = self.suited_to(trees)
+        with model.open(device, threads=1, work=Work(trees.rows)) as executor:
+            for some in trees.batches(_TRACED_NODES_AT_ONCE):
+                yield from model._traced(executor, list(some), ALL_OUTPUTS)
 
     def suited_to(self, trees: Treebank) -> "Model":
         """A model for just these trees, with a vector spelled out for each word that this one does not know."""
         return self._narrowed(trees)[0]
 
     def root_graph(self, trees: Treebank) -> tuple[Graph, Ints]:
-        return self.architecture.root_graph(self.settings, trees, self.vocabulary.encode(trees))
+        return self.architecture.root_graph(self.program, self.settings, trees, self.vocabulary.encode(trees))
 
-    def graph(self, trees: Treebank, lesson: Targets = _NO_TARGETS) -> Graph:
-        return self.architecture.graph(self.settings, trees, self.vocabulary.encode(trees), lesson)
+    def graph(self, trees: Treebank, targets: Targets = _NO_TARGETS) -> Graph:
+        return self.architecture.graph(self.program, self.settings, trees, self.vocabulary.encode(trees), targets)
 
-    def check_scale(self, trees: Treebank) -> None:
-        """Label 1 is negative among five classes, neutral among three and positive among two."""
-        if trees.classes != self.classes or trees.labels.max(initial=0) >= self.classes:
-            found = max(trees.classes, int(trees.labels.max(initial=0)) + 1)
-            raise InputError(
-                f"{trees.source}: its labels are on a scale of {found} classes, but the model has {self.classes}; "
-                "to compare them by polarity give --map polarity, or if that scale is misjudged, --classes"
-            )
+    def file_description(self) -> dict[str, Any]:
+        return {**super().file_description(), "alphabet": self.spelling.alphabet if self.spelling else None}
+
+    def helper_tensors(self) -> Tensors:
+        return in_group("spelling", self.spelling.weights) if self.spelling else {}
+
+    def _traced(self, executor: Executor, trees: Sequence[Tree], loss: LossChoice) -> list[Inspection]:
+        treebank = Treebank.of(trees, self.classes)
+        if loss.node == "all" or loss.label is None:  # it follows gold labels
+            check_scale(treebank, self.classes)
+        labels = np.array([label for tree in trees for label in loss.targets(tree)], np.int32)
+        if labels.max() >= self.classes:
+            raise InputError(f"the label {labels.max()} is out of range for a model with {self.classes} classes")
+        graph = self.graph(treebank, Targets(labels, apart=True))
+        trace = executor.trace(graph)
+        inspections = []
+        for index, tree in enumerate(trees):
+            outputs = graph.first_output + np.arange(treebank.starts[index], treebank.starts[index + 1])
+            rows = graph.links[0, outputs]
+            probabilities, _ = trace.read(trace.layout.program.output, outputs)
+            states = NodeStates(graph, trace, rows, rows_of_parents(rows, tree.parents))
+            inspections.append(Inspection(tree, probabilities, tree, self.wording, states))
+        return inspections
 
     def _narrowed(self, trees: Treebank) -> tuple["Model", Ints]:
         """Loading a whole table would be most of the work. Also gives each lexicon entry's row in the new one."""
@@ -92,9 +144,8 @@ class Model(Network):
         new_rows = np.zeros(len(trees.lexicon) + 1, np.int32)  # the last is for nodes that are not words
         new_rows[used] = np.arange(1, len(rows))
         vocabulary = Vocabulary([self.vocabulary.words[UNKNOWN], *words])
-        return replace(
-            self, vocabulary=vocabulary, weights={**self.weights, WORD_TABLE: table}, spelling=None
-        ), new_rows
+        weights = {**self.weights, WORD_TABLE: table}
+        return replace(self, vocabulary=vocabulary, weights=weights, spelling=None), new_rows
 
     def _infer(
         self,
@@ -105,21 +156,17 @@ class Model(Network):
         vectors: bool,
         progress: Progress = no_progress,
     ) -> Floats:
-        (model, rows) = self._narrowed(trees)
-        network = self.architecture
+        model, rows = self._narrowed(trees)
+        program = model.program
         outputs = []
-        output = model.program.stages[-1].values[0] if vectors else None
-        with model.open(device, threads, output, work=Work(self.rows_in(trees))) as executor:
+        output = classified_vector(program) if vectors else None
+        with model.open(device, threads, output, work=Work(trees.rows)) as executor:
             for part in trees.batches(_NODES_AT_ONCE, progress) if len(trees) else [trees]:
-                given = (self.settings, part, rows.take(part.words))
-                graph, wanted = (
-                    network.root_graph(*given) if roots else (network.graph(*given, _NO_TARGETS), slice(None))
-                )
-                outputs.append(executor.infer(graph)[wanted])
+                symbols = rows.take(part.words)
+                if roots:
+                    graph, wanted = self.architecture.root_graph(program, self.settings, part, symbols)
+                    outputs.append(executor.infer(graph)[wanted])
+                else:
+                    graph = self.architecture.graph(program, self.settings, part, symbols, _NO_TARGETS)
+                    outputs.append(executor.infer(graph))
         return outputs[0] if len(outputs) == 1 else np.concatenate(outputs)
-
-
-def for_sentiment(model: Network) -> Model:
-    if not isinstance(model, Model):
-        raise model.wrong_task("sentiment")
-    return model

@@ -6,14 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from ....kernels.graph import Floats
-from ...analysis.contributions import sentiment_gradients
 from ...data.edits import word
-from ...networks.architecture import WORD_TABLE, usual_weights
-from ...networks.spelling import READER, TARGETS, Spelling, spelling_graph, spelling_program
+from ...networks.architecture import WORD_TABLE
+from ...networks.initial import initial_weights
+from ...networks.spelling import TARGETS, Spelling, spelling_graph, spelling_program
 from ...networks.vocabulary import UNKNOWN
 from ...progress import Progress, no_progress
 from ...training.fitting import fit
 from .model import Model
+from .slopes import sentiment_gradients
 
 EPOCHS = 40
 _MOST_LETTERS = 200
@@ -34,12 +35,12 @@ def add_spelling(
     centre = vectors.mean(axis=0)
     stretch = _stretch(model, vectors)
     stretch /= ((vectors - centre) @ stretch).std() or 1  # one learning rate then suits every model
-    weights = {one.name: usual_weights(one, rng, READER).astype(np.float32) for one in program.parameters}
+    weights = initial_weights(program, rng)
     weights |= {TARGETS: (vectors - centre) @ stretch, "letters": 10 * weights["letters"]}
     epochs_done = fit(
         program,
         weights,
-        spelling_graph(alphabet, words),
+        spelling_graph(program, alphabet, words),
         rate=0.005,
         factors={TARGETS: 0},
         epochs=epochs,

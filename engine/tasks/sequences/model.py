@@ -1,116 +1,66 @@
-"""What the three sequence tasks share. A task is only how examples become a graph, and where the loss sits."""
+"""What every model of plain sequences shares, whether it is a network or not."""
 
-import math
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from itertools import pairwise
-from typing import Any, ClassVar, NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ....kernels.graph import Floats, Graph, Ints, cuts_of, starts_of
-from ....kernels.work import LITTLE_WORK, Work
-from ...data.examples import Examples, Texts
-from ...data.trees import Treebank
+from ....kernels.graph import Ints, starts_of
+from ...data.examples import END, Examples, Texts
+from ...data.trees import Tree, Treebank
 from ...errors import InputError
-from ...networks.chains import Lane, LaneRows, RecurrentNetwork
-from ...networks.network import Network
+from ...inspection.questions import Question
+from ...inspection.wording import Style, Wording
+from ...networks.network import TrainedModel
 from ...networks.vocabulary import UNKNOWN, Vocabulary
 from ...progress import Progress, no_progress
+from ...readers.options import ReadOptions
 from ...readers.sequence_columns import MOST_TOKENS
 from ...storage import PathLike
-from .reading import read_examples, tokens_of
+from ...text.tokens import check_text, listed_texts
+from .scores import SequenceScores
 
 END_ROW = 1  # in the vocabulary of a language model or a decoder
-FLOATS_AT_ONCE = 8_000_000  # of probabilities
-MOST_ROWS_AT_ONCE = 20_000
+MOST_COLUMNS = 600  # of a chain that is drawn
+START_MARK = "▸"
+_VISIBLE = {END: "⏎", " ": "␣"}
 
-Infer = Callable[[Graph], Floats]
-
-
-class Unrolled(NamedTuple):
-    """A graph whose outputs are in the examples' order, and the rows of its lanes."""
-
-    graph: Graph
-    readings: dict[Lane, LaneRows]
+type Row = dict[str, Any]  # one text's prediction, as `predict --format jsonl` writes it
 
 
-class Outcomes(NamedTuple):
-    """An entry for each output."""
-
-    targets: Ints  # −1 where there is none
-    surprisals: NDArray[np.float64]  # in bits
-    likeliest: NDArray[np.intp]
-
-    @classmethod
-    def of(cls, graph: Graph, probabilities: Floats) -> "Outcomes":
-        targets = graph.symbol[graph.first_output :]
-        chances = probabilities[np.arange(len(targets)), targets].astype(np.float64)
-        return cls(targets, -np.log2(np.maximum(chances, 1e-45)), probabilities.argmax(axis=1))
-
-    @classmethod
-    def joined(cls, parts: Iterable["Outcomes"]) -> "Outcomes":
-        nothing = cls(np.empty(0, np.int32), np.empty(0), np.empty(0, np.intp))
-        return cls(*(np.concatenate(column) for column in zip(nothing, *parts, strict=True)))
-
-
-class SequenceScores(NamedTuple):
-    metric: str  # perplexity, accuracy or exact_match
-    amount: float  # the bits in all, or how many are right
-    total: int
-    bits: float  # likewise for every task, to settle a tie between epochs
-    unknown: int = 0  # tokens outside a language model's vocabulary, which flatter its perplexity
-
-    @property
-    def value(self) -> float | None:
-        """A perplexity, or a percentage."""
-        if not self.total:
-            return None
-        return 2 ** (self.amount / self.total) if self.metric == "perplexity" else 100 * self.amount / self.total
-
-    @property
-    def merit(self) -> tuple[float, ...]:
-        return -self.bits if self.metric == "perplexity" else self.amount, -self.bits
-
-    @property
-    def curves(self) -> dict[str, float | None]:
-        return {self.metric.replace("_", " "): self.value}
-
-    @property
-    def summary(self) -> str:
-        if self.value is None:
-            return ""
-        if self.metric != "perplexity":
-            return f"{self.value:.1f}% {self.metric.replace('_', ' ')}"
-        return f"perplexity {self.value:.2f}" + f" ({self.unknown / self.total:.1%} unknown)" * bool(self.unknown)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class SequenceModel(Network):
-    outputs: Vocabulary = field(default_factory=Vocabulary)  # what each class stands for
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class SequenceModel(TrainedModel):
+    outputs: Vocabulary  # what each class stands for
     running: bool = False  # whether it learned from running text, and so carries its state from line to line
 
     noun: ClassVar[str]
     counted: ClassVar[str]  # what its score is out of
 
-    @property
-    def title(self) -> str:
-        return f"{super().title} {self.noun}"
-
-    @property
-    def cell(self) -> RecurrentNetwork:
-        assert isinstance(self.architecture, RecurrentNetwork)
-        return self.architecture
+    @classmethod
+    @abstractmethod
+    def read_data(
+        cls, data: PathLike | Treebank, level: str, options: ReadOptions, progress: Progress, answers_needed: bool
+    ) -> Examples:
+        """Without `answers_needed`, the data may be bare inputs."""
 
     @abstractmethod
-    def unroll(self, examples: Examples, forget: NDArray[np.float64] | None = None) -> Unrolled:
-        """`forget` has, for each input symbol, the chance that training takes it for the unknown one."""
+    def tokens_of(self, text: str) -> Sequence[str]:
+        """Of something typed, cut as its data is."""
 
     @abstractmethod
-    def score(self, examples: Examples, infer: Infer, progress: Progress = no_progress) -> SequenceScores: ...
+    def score_on(self, examples: Examples, device: str, threads: int | None, progress: Progress) -> SequenceScores: ...
+
+    @abstractmethod
+    def predict(
+        self, texts: str | Iterable[str] | Examples, *, device: str = "auto", threads: int | None = None
+    ) -> list[Row]: ...
+
+    @classmethod
+    def is_cased(cls, level: str) -> bool:
+        """Words are read in lower case, as for sentiment."""
+        return level == "char"
 
     def evaluate(
         self,
@@ -122,61 +72,76 @@ class SequenceModel(Network):
         progress: Progress = no_progress,
     ) -> SequenceScores:
         """On the test split, if the data has splits and no other is named."""
-        examples = self.examples_from(data)
-        examples = examples.split(split or "test") if examples.splits else examples
-        with self.inferring(device, threads, Work(self.rows_in(examples))) as infer:
-            return self.score(examples, infer, progress)
+        if isinstance(data, Examples):
+            examples = self.checked(data)
+        else:
+            examples = self.read_data(data, self.level, ReadOptions(), no_progress, answers_needed=True)
+        return self.score_on(
+            examples.split(split or "test") if examples.splits else examples, device, threads, progress
+        )
 
-    def rows_in(self, data: Examples) -> int:
-        return len(data.inputs.places)
-
-    def examples_from(self, data: Examples | Treebank | PathLike, **options: Any) -> Examples:
-        task = self.settings.task
-        level = self.settings.level
-        examples = data if isinstance(data, Examples) else read_examples(data, task, level, **options)
-        if examples.task != task:
-            raise self.wrong_task(examples.task)
-        if examples.level != level:
-            raise InputError(f"this model reads by {level}, but the examples were read by {examples.level}")
+    def checked(self, examples: Examples) -> Examples:
+        if examples.task != self.task_name:
+            raise InputError(
+                f"this model is for {self.activity}, but the examples were read for --task {examples.task}"
+            )
+        if examples.level != self.level:
+            raise InputError(f"this model reads by {self.level}, but the examples were read by {examples.level}")
         return examples
 
-    def typed(self, texts: str | Iterable[str]) -> Examples:
-        task = self.settings.task
-        level = self.settings.level
-        cut = [tokens_of(text, task, level) for text in ([texts] if isinstance(texts, str) else texts)]
-        if task != "lm" and not all(0 < len(tokens) <= MOST_TOKENS for tokens in cut):
+    def as_examples(self, texts: str | Iterable[str] | Examples) -> Examples:
+        if isinstance(texts, Examples):
+            return self.checked(texts)
+        listed: list[str] = listed_texts(texts)
+        cut = [self.tokens_of(text) for text in listed]
+        for tokens in cut:
+            self.check_length(tokens)
+        return Examples(self.level, Texts.of(cut), task=self.task_name)
+
+    def check_length(self, tokens: Sequence[str]) -> None:
+        if not 0 < len(tokens) <= MOST_TOKENS:
             raise InputError(f"a text needs from 1 to {MOST_TOKENS:,} tokens")
-        return Examples(level, Texts.of(cut), task=task)
+
+    def sentence(self, text: str) -> Tree:
+        check_text(text)
+        words = text.split() if self.reads_verbatim else self.tokens_of(text)
+        if not words:
+            raise InputError("there are no words in the text")
+        return Tree.from_spans(words, ())
 
     def symbols_of(self, words: Sequence[str]) -> Sequence[str]:
         """The tokens that it reads for these words."""
-        return " ".join(words) if self.settings.level == "char" else words
+        return " ".join(words) if self.level == "char" else words
+
+    def columns_of(self, question: Question) -> tuple[list[str], list[int]]:
+        """The tokens that it reads, as they are drawn, and the word that each belongs to."""
+        words = question.tree.tokens
+        read = self.symbols_of(words)
+        if len(read) + len(question.answer or ()) > MOST_COLUMNS:
+            raise InputError(f"a chain is drawn for up to {MOST_COLUMNS} tokens")
+        sizes = [len(word) + 1 if self.level == "char" else 1 for word in words]
+        return list(map(visible, read)), np.repeat(np.arange(len(words)), sizes)[: len(read)].tolist()
+
+    def name_of(self, row: int) -> str:
+        """Of an output symbol, as it is drawn."""
+        return "<unk>" if row == UNKNOWN else visible(self.outputs.words[row])
 
     def text_of(self, rows: Iterable[int]) -> str:
         """Of output symbols."""
-        between = "" if self.settings.level == "char" else " "
+        between = "" if self.level == "char" else " "
         text = between.join("<unk>" if row == UNKNOWN else self.outputs.words[row] for row in rows)
         return "\n".join(line.strip(between) for line in text.split("\n"))
 
-    @contextmanager
-    def inferring(self, device: str = "auto", threads: int | None = None, work: Work = LITTLE_WORK) -> Iterator[Infer]:
-        with self.open(device, threads, work=work) as executor:
-            yield executor.infer
+    def wording(self, style: Style, heading: str, **facts: Any) -> Wording:
+        return Wording(style, self.name_of, heading, most_bits=8 if self.level == "char" else 16, **facts)
 
-    def outcomes(self, examples: Examples, infer: Infer, progress: Progress = no_progress) -> Outcomes:
-        """In bounded memory."""
-        sizes = examples.inputs.lengths + (0 if examples.answers is None else examples.answers.lengths)
-        cuts = cuts_of(starts_of(sizes), self.rows_at_once).tolist()
-        parts = []
-        for first, last in pairwise(cuts):
-            progress(first / len(examples))
-            graph = self.unroll(examples.take(np.arange(first, last))).graph
-            parts.append(Outcomes.of(graph, infer(graph)))
-        return Outcomes.joined(parts)
+    def file_description(self) -> dict[str, Any]:
+        outputs = None if self.outputs is self.vocabulary else self.outputs.words
+        return {**super().file_description(), "outputs": outputs, "running": self.running}
 
-    @property
-    def rows_at_once(self) -> int:
-        return min(math.ceil(FLOATS_AT_ONCE / self.classes), MOST_ROWS_AT_ONCE)
+
+def visible(token: str) -> str:
+    return _VISIBLE.get(token, token)
 
 
 def encoded(vocabulary: Vocabulary, texts: Texts) -> Ints:
