@@ -34,7 +34,7 @@ from .tasks.model_files import load_model, save_model
 from .tasks.sentiment.model import Model
 from .tasks.sentiment.scoring import evaluate
 from .tasks.sentiment.spelling import add_spelling
-from .tasks.sentiment.task import make_plan
+from .tasks.sentiment.task import make_plan, measure_gains
 from .tasks.tagging import Tagger
 from .tasks.train import train
 from .text.parser import load_parser
@@ -92,6 +92,7 @@ __all__ = [
     "load_variants",
     "make_plan",
     "make_sequence_plan",
+    "measure_gains",
     "parse_text",
     "parse_trees",
     "read_examples",

@@ -5,6 +5,8 @@ import json
 from argparse import Namespace
 from dataclasses import fields, replace
 
+import numpy as np
+
 from ...engine import Predictions, Treebank, load_model
 from ...engine.data.mapping import scale_map
 from ...engine.evaluation.search import READY_MADE, Pattern, Query, Search
@@ -44,7 +46,15 @@ def search(options: Namespace) -> None:
         table.writerows(map(csv_row, found.rows(nodes)))
     if options.map:
         say(f"Mapping: {scale_map(options.map, models[0].classes, trees.classes).description}.")
-    say(f"{len(nodes):,} found; {accuracy} right, of the {accuracy.total:,} that have a label.")
+    seen = np.repeat(models[0].seen.among(trees.texts()), np.diff(trees.starts))[nodes]
+    if (on_seen := found.accuracy(nodes[seen])).total:
+        on_unseen = found.accuracy(nodes[~seen])
+        say(
+            f"{len(nodes):,} found. In unseen sentences: {on_unseen} right, of {on_unseen.total:,} with a label. "
+            f"In sentences that the model learned from: {on_seen}, of {on_seen.total:,}."
+        )
+    else:
+        say(f"{len(nodes):,} found; {accuracy} right, of the {accuracy.total:,} that have a label.")
 
 
 def _query(options: Namespace) -> Query:

@@ -5,14 +5,14 @@ from functools import partial
 
 from PySide6.QtCore import QModelIndex, QSize
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QSizePolicy, QTabBar, QWidget
+from PySide6.QtWidgets import QTabBar, QWidget
 
 from ...engine import Query
 from ...engine.evaluation import contrasts
 from ...engine.evaluation.metrics import BINARY_RULE
 from ...engine.sheets import Sheet, write_csv
-from ..state.analysis import Study
 from ..state.session import Session
+from ..state.study import UNSEEN, Study
 from ..widgets.appearance import Appearance
 from ..widgets.controls import button, keep_running, plain_label, ticker, tooltip
 from ..widgets.files import Files
@@ -37,8 +37,7 @@ class EvaluationWidget(QWidget):
         self.tabs = QTabBar(drawBase=False, expanding=False)
         self.headline = SheetView()
         self.detail = SheetView()
-        self.note = plain_label(faint=True)
-        self.note.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.note = plain_label(faint=True, wrap=True)
         self.exports = [
             button("Export…", f"Save {which} as CSV", partial(self._export, view))
             for view, which in ((self.headline, "the accuracies"), (self.detail, "this table"))
@@ -85,7 +84,7 @@ class EvaluationWidget(QWidget):
         keep_running(self._timer, self.isVisible() and not (study or scores))
         if study:
             self.note.setText(self._remarks(study))
-            self.note.setToolTip(tooltip(f"{self.note.text()}\nX but Y: {contrasts.RULE}."))
+            self.note.setToolTip(tooltip(f"Binary: {BINARY_RULE}.\nX but Y: {contrasts.RULE}."))
         else:
             self.note.setText("" if scores else self.bar.hindrance)
             self.note.setToolTip(tooltip(self.note.text()))
@@ -108,14 +107,15 @@ class EvaluationWidget(QWidget):
 
     def _remarks(self, study: Study) -> str:
         if not study.report.scores.all.total:
-            return "Nothing here has a label yet. Press Label, or a key from 0 to 4, to give some."
+            which = "unseen sentence" if study.portion == UNSEEN else "sentence here"
+            return f"No {which} has a label to score against. Press Label to give some. {study.remarks}"
         mine = len(self._session.sentences.corpus.book.mine)
-        told = ""
+        told = f"{study.remarks} " if study.remarks else ""
         if study.mapping:
             told += f"By polarity: {study.mapping}. "
         if mine:
             told += f"With your labels for {mine:,}. "
-        return f"{told}Click a cell for its examples. Binary: {BINARY_RULE}."
+        return f"{told}Click a cell for its examples."
 
     def _show_detail(self) -> None:
         self._fill(self.detail, (1, 2) if self._study and self._key(self.detail) == "extremes" else ())

@@ -3,8 +3,11 @@
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from ..state.session import Session
+from ..state.study import BOTH, HELD_OUT, SEEN, UNSEEN
 from ..widgets.controls import offer, outlined
 from ..widgets.layouts import row
+
+_PORTIONS = {UNSEEN: "unseen", SEEN: "seen in training", BOTH: "seen and unseen"}
 
 
 class StudyBar(QWidget):
@@ -14,10 +17,13 @@ class StudyBar(QWidget):
         self._analysis = session.analysis
         self.split = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.split.setToolTip("Which part of the treebank to study")
+        self.portion = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.portion.setToolTip("A model does better on sentences that it learned from, so only unseen ones test it")
         self.by_polarity = outlined(QCheckBox("By polarity"))
         self.by_polarity.setToolTip("The model and the data have different classes. Compare only their polarity")
-        self.setLayout(row(self.split, self.by_polarity))
+        self.setLayout(row(self.split, self.portion, self.by_polarity))
         self.split.activated.connect(self._choose)
+        self.portion.activated.connect(self._choose)
         self.by_polarity.clicked.connect(self._choose)
         self._analysis.changed.connect(self._show)
         self._show()
@@ -31,11 +37,25 @@ class StudyBar(QWidget):
         return study.problem or f"Reading the sentences, {study.share:.0%}… Closing this panel stops it."
 
     def _choose(self) -> None:
-        self._analysis.choose(self.split.currentData() or "", self.by_polarity.isChecked())
+        self._analysis.choose(
+            self.split.currentData() or "", self.by_polarity.isChecked(), self.portion.currentData() or UNSEEN
+        )
 
     def _show(self) -> None:
         splits = self._session.sentences.corpus.splits
         offer(self.split, {"": "all splits", **{name: name for name in splits}}, self._analysis.split)
-        self.split.setVisible(bool(splits))
+        self._show_portions()
+        self.split.setVisible(bool(splits) and self.portion.currentData() != HELD_OUT)
         self.by_polarity.setChecked(self._analysis.by_polarity)
         self.by_polarity.setVisible(self._analysis.scales_differ)
+
+    def _show_portions(self) -> None:
+        study = self._analysis.study.value
+        if study is None:
+            self.portion.setVisible(self.portion.isVisible() and not self._analysis.of_sequences)
+            return
+        titles = {name: f"{size:,} {_PORTIONS[name]}" for name, size in study.sizes.items()}
+        if held_out := self._analysis.held_out:
+            titles = {HELD_OUT: f"{len(held_out.places):,} held out in fine-tuning"} | (titles or _PORTIONS)
+        offer(self.portion, titles, study.portion)
+        self.portion.setVisible(bool(titles))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from psygnal import Signal
 
-from ...engine import InputError, Predictions, Predictor, Query, Report, Search, Treebank
+from ...engine import InputError, Predictions, Predictor, Query, Treebank
 from ...engine.data.mapping import POLARITY, scale_map
 from ...engine.evaluation.search import Matches
 from ...engine.progress import Progress, part_of
@@ -24,19 +24,8 @@ from .jobs import Jobs
 from .open_models import Entry, OpenModels
 from .panel_state import PanelState
 from .sentences import Sentences
+from .study import HELD_OUT, UNSEEN, HeldOut, Study, held_out_study, study_of
 from .training import Training
-
-
-class Study(NamedTuple):
-    report: Report
-    sheets: dict[str, Sheet]
-    search: Search
-    places: NDArray[np.intp]  # of its trees, in the open treebank
-    mapping: str
-
-    def locate(self, node: int) -> tuple[int, int]:
-        index, node = self.search.trees.locate(node)
-        return int(self.places[index]), node
 
 
 class Results(NamedTuple):
@@ -54,7 +43,9 @@ class Analysis(PanelState):
         self._sentences = sentences
         self.ready = False
         self.split = ""
+        self.portion = UNSEEN
         self.query = Query()
+        self._held_out: HeldOut | None = None
         self.by_polarity = False  # whether the user has allowed scoring across scales
         self.study = Answer[Study]("study", jobs, self.refresh)
         self.results = Answer[Results]("search", jobs, self.refresh)
@@ -72,8 +63,19 @@ class Analysis(PanelState):
     def of_sequences(self) -> bool:
         return any(not entry.model.reads_trees for entry in self._entries())
 
-    def choose(self, split: str, by_polarity: bool) -> None:
+    @property
+    def held_out(self) -> HeldOut | None:
+        """The latest fine-tuning's test, while its two models and its sentences are the ones on screen."""
+        kept = self._held_out
+        return kept if kept and (kept.corpus, kept.entries) == (self._sentences.corpus, self._entries()) else None
+
+    def show_held_out(self, held_out: HeldOut) -> None:
+        self._held_out = held_out
+        self.choose("", self.scales_differ, HELD_OUT)
+
+    def choose(self, split: str, by_polarity: bool, portion: str = UNSEEN) -> None:
         self.split = split
+        self.portion = portion
         self.by_polarity = by_polarity
         self.refresh()
 
@@ -118,8 +120,12 @@ class Analysis(PanelState):
         trees = corpus.treebank
         split = self.split
         mapping = POLARITY if self.by_polarity else None
-        subject = (entries, corpus, split, mapping)
-        self.study.ask(subject, (models, trees), lambda: self._study(models, trees, split, mapping))
+        portion = self.portion
+        subject = (entries, corpus, split, mapping, portion)
+        if portion == HELD_OUT and (held_out := self.held_out):
+            self.study.ask(subject, held_out.gains, lambda: held_out_study(held_out))
+        else:
+            self.study.ask(subject, (models, trees), lambda: self._study(models, trees, split, mapping, portion))
         query = self.query
         if study := self.study.value:
             self.results.ask((subject, query), study.search, lambda: Results(study, study.search.find(query)))
@@ -133,9 +139,12 @@ class Analysis(PanelState):
         return [entry for entry in entries if entry.model.task_name == entries[0].model.task_name]
 
     def _start_afresh(self) -> None:
+        self._held_out = None
         self.choose("test" if "test" in self._sentences.corpus.splits else "", by_polarity=False)
 
-    def _study(self, models: list[SentimentPredictor], whole: Treebank, split: str, mapping: str | None) -> Study:
+    def _study(
+        self, models: list[SentimentPredictor], whole: Treebank, split: str, mapping: str | None, portion: str
+    ) -> Study:
         if not len(whole):
             raise InputError("These examples have no trees. Choose a model for their own task.")
         trees = whole.split(split) if split else whole
@@ -155,9 +164,9 @@ class Analysis(PanelState):
             found.append(on_one_scale(model, Predictions(trees, self._known[model, split][1]), stated))
             if stated:
                 told.append(scale_map(stated, model.classes, trees.classes).description)
-        report = Report(*(one for one in found if one.trees.classes == found[0].trees.classes))
+        found = [one for one in found if one.trees.classes == found[0].trees.classes]
         places = whole.splits.get(split, np.arange(len(whole)))
-        return Study(report, report.sheets(), report.search, places, "; ".join(dict.fromkeys(told)))
+        return study_of(models[: len(found)], found, trees, places, "; ".join(dict.fromkeys(told)), portion)
 
 
 def _score(models: dict[str, Predictor], corpus: Corpus, split: str, progress: Progress) -> Sheet:

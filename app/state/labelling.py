@@ -8,7 +8,7 @@ from psygnal import Signal
 
 from ...engine import Tree
 from ...engine.data.edits import labels_by_span, with_labels
-from ...engine.data.trees import UNLABELLED
+from ...engine.data.trees import UNLABELLED, Accepted
 from ...engine.labelling.book import LabelBook
 from .editor import Editor
 from .focus import Draft, Focus
@@ -79,8 +79,10 @@ class Labelling:
             self._change(draft, {draft.selected: UNLABELLED})
 
     def accept(self) -> None:
-        if suggestions := self._suggestions():
-            self.label(suggestions[self._focus.selected])
+        """A node that has a label shows no suggestion, and keeps its label."""
+        if (suggestions := self._suggestions()) and (draft := self._focus.draft):
+            label = self._with_stored_labels(draft, draft.tree).labels[draft.selected]
+            self.label(suggestions[draft.selected] if label == UNLABELLED else label)
 
     def accept_tree(self) -> None:
         """Only for the nodes that have no label."""
@@ -167,7 +169,7 @@ class Labelling:
         found = inspection.suggested(self.classes).tolist() if inspection else []
         if UNLABELLED in found:
             self._notices.post("labels", Notice(f"This model cannot suggest labels on a scale of {self.classes}."))
-        return [] if UNLABELLED in found else found
+        return [] if UNLABELLED in found else list(map(Accepted, found))
 
     def _place(self, draft: Draft) -> int:
         texts = self.book.texts

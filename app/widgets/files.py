@@ -118,7 +118,7 @@ class Files:
 
     def export_trees(self, only_labelled: bool) -> None:
         book = self._session.labelling.book
-        trees = book.labelled() if only_labelled else book.trees
+        trees = book.trees.take(book.labelled()) if only_labelled else book.trees
         self.export_slowly("labels" if only_labelled else "trees", partial(write_treebank, trees), ["txt"])
 
     def open_variants(self) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from ...kernels.graph import Ints
 from ..errors import InputError, Problem
 from ..progress import Progress, no_progress, part_of
-from .brackets import BracketReader
+from .brackets import ACCEPTED_OFFSET, BracketReader
 from .scales import MAX_CLASSES, check_classes, infer_classes, out_of_range
 from .splits import splits_of
 from .trees import Tree, Treebank
@@ -61,9 +61,13 @@ def read_brackets(
         counts.append(len(reader) - first)
     (starts, lines, reshaped) = reader.tree_columns()
     (left, heights, labels, words) = reader.node_columns()
+    accepted = labels >= ACCEPTED_OFFSET
+    labels[accepted] -= ACCEPTED_OFFSET
     classes = classes or infer_classes(labels)
     owners = np.repeat(np.arange(len(parts)), counts)
     trees = Treebank(starts, left, heights, labels, words, tuple(map(unescape, reader.lexicon)), classes, source)
+    if accepted.any():
+        trees = replace(trees, accepted=accepted)
     nodes = np.flatnonzero(labels >= classes)
     faulty = dict(zip((np.searchsorted(starts, nodes, "right") - 1).tolist(), labels[nodes].tolist(), strict=True))
     if faulty:

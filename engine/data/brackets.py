@@ -15,14 +15,17 @@ from ..progress import Progress, no_progress
 from .bulk import read_in_bulk
 from .scales import MAX_CLASSES, is_class_name
 from .trees import NO_NODE, UNLABELLED
+from .writing import ACCEPTED_MARK
 
 MAX_DEPTH = 20_000
+ACCEPTED_OFFSET = MAX_CLASSES  # is added to an accepted suggestion's label, in the reader's columns
 
 # Only ASCII spaces separate tokens: a few of the Stanford treebank's words hold a no-break space.
 _TOKEN = re.compile(r"\(\s*+([^\s()]++)\s++([^\s()]++)\s*+\)|([()]|[^\s()]+)", re.ASCII)
 _LABEL = re.compile(r"\(\s*+([^\s()]+)", re.ASCII)
-_NUMBER = re.compile(r"[-+]?\d[\d.,]*")
+_NUMBER = re.compile(r"[-+]?\d[\d.,]*\*?")
 _LABELS = {str(label): label for label in range(UNLABELLED, MAX_CLASSES)}
+_LABELS |= {f"{label}{ACCEPTED_MARK}": ACCEPTED_OFFSET + label for label in range(MAX_CLASSES)}
 _AWAITING_LABEL = -2
 _TRACE = "-NONE-"  # the Penn tag of a word that is not spoken
 _LONG_LINE = 100_000

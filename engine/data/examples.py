@@ -5,6 +5,7 @@ from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -83,6 +84,11 @@ class Examples:
         chosen = np.asarray(indices, np.intp)
         answers = None if self.answers is None else self.answers.take(chosen)
         return replace(self, inputs=self.inputs.take(chosen), answers=answers, splits={})
+
+    def texts(self) -> list[str]:
+        """The inputs, with spaces between their tokens."""
+        tokens = np.array(self.inputs.lexicon, object)[self.inputs.places].tolist()
+        return [" ".join(tokens[start:end]) for start, end in pairwise(self.inputs.starts.tolist())]
 
     def split(self, name: str) -> "Examples":
         return self.take(members(self.splits, name, self.source))

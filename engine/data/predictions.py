@@ -8,7 +8,7 @@ from typing import overload
 import numpy as np
 from numpy.typing import NDArray
 
-from ...kernels.graph import Floats
+from ...kernels.graph import Floats, runs_of
 from .display import as_svg
 from .mapping import POLARITY, ScaleMap, scale_map
 from .trees import UNLABELLED, Tree, Treebank
@@ -84,10 +84,13 @@ class Prediction:
 
 
 class Predictions(Sequence[Prediction]):
-    """`probabilities` and `labels` run over all the trees' nodes, as `trees.labels` does."""
+    """`probabilities` and `labels` run over all the trees' nodes, as `trees.labels` does.
+
+    Its trees have no accepted suggestions, so nothing that is worked out from it can take them for gold.
+    """
 
     def __init__(self, trees: Treebank, probabilities: Floats) -> None:
-        self.trees = trees
+        self.trees = trees.gold_only()
         self.probabilities = probabilities
         self.labels = _likeliest(probabilities)
 
@@ -95,6 +98,12 @@ class Predictions(Sequence[Prediction]):
     def confidence(self) -> Floats:
         """The probability of each node's predicted class."""
         return np.take_along_axis(self.probabilities, self.labels[:, None], axis=1)[:, 0]
+
+    def take(self, places: NDArray[np.intp]) -> "Predictions":
+        starts = self.trees.starts
+        return Predictions(
+            self.trees.take(places), self.probabilities[runs_of(starts[places], np.diff(starts)[places])]
+        )
 
     def mapped(self, mapping: ScaleMap) -> "Predictions":
         """With the model's classes and the gold labels both on the mapping's shared scale."""

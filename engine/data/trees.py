@@ -22,6 +22,17 @@ UNLABELLED = -1
 NO_NODE = -1
 
 
+class Accepted(int):
+    """A label that a model suggested and the user took. It is learned from, but never counts as gold.
+
+    It is an int, so that it stays with its phrase through every edit.
+    """
+
+
+def same_label(first: int, second: int) -> bool:
+    return first == second and isinstance(first, Accepted) == isinstance(second, Accepted)
+
+
 class Phrases(ABC):
     """Nodes that each stand for a stretch of one sentence. The last is the whole of it."""
 
@@ -92,6 +103,13 @@ class Tree(Phrases):
 
     def __len__(self) -> int:
         return len(self.left)
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Tree)
+            and (self.tokens, self.left, self.labels) == (other.tokens, other.left, other.labels)
+            and all(map(same_label, self.labels, other.labels))
+        )
 
     def _repr_svg_(self) -> str | None:
         return as_svg(self)
@@ -177,6 +195,7 @@ class Treebank(Sequence[Tree]):
     splits: Splits = field(default_factory=dict)
     written: Sequence[str] = ()  # each tree's text as its file has it; empty if the file has brackets
     scale_is_guessed: bool = False  # from too few labels for a tree that is taken out to rely on it
+    accepted: NDArray[np.bool_] | None = None  # which labels are `Accepted`, if any are
 
     @classmethod
     def of(cls, trees: "Tree | Iterable[Tree]", classes: int | None = None) -> "Treebank":
@@ -186,7 +205,9 @@ class Treebank(Sequence[Tree]):
         listed = [trees] if isinstance(trees, Tree) else list(trees)
         lexicon: dict[str, int] = {}
         left = np.array([child for tree in listed for child in tree.left], np.int32)
-        labels = np.array([label for tree in listed for label in tree.labels], np.int32)
+        given = [label for tree in listed for label in tree.labels]
+        labels = np.array(given, np.int32)
+        accepted = np.array([isinstance(one, Accepted) for one in given]) if Accepted in map(type, given) else None
         words = np.full(len(left), -1, np.int32)
         words[left == NO_NODE] = [lexicon.setdefault(token, len(lexicon)) for tree in listed for token in tree.tokens]
         return cls(
@@ -197,6 +218,7 @@ class Treebank(Sequence[Tree]):
             words=words,
             lexicon=tuple(lexicon),
             classes=shared_scale(listed) or classes or infer_classes(labels),
+            accepted=accepted,
         )
 
     def __len__(self) -> int:
@@ -216,7 +238,20 @@ class Treebank(Sequence[Tree]):
         nodes = self.nodes_of(index)
         tokens = tuple(self.lexicon[word] for word in self.words[nodes].tolist() if word >= 0)
         classes = None if self.scale_is_guessed else self.classes
-        return Tree(tokens, tuple(self.left[nodes].tolist()), tuple(self.labels[nodes].tolist()), classes)
+        labels = self.labels[nodes].tolist()
+        if self.accepted is not None:
+            for node in np.flatnonzero(self.accepted[nodes]):
+                labels[node] = Accepted(labels[node])
+        return Tree(tokens, tuple(self.left[nodes].tolist()), tuple(labels), classes)
+
+    def accepted_nodes(self) -> NDArray[np.bool_]:
+        return np.zeros(len(self.labels), np.bool_) if self.accepted is None else self.accepted
+
+    def gold_only(self) -> "Treebank":
+        """Without accepted suggestions, which would only show that a model agrees with itself."""
+        if self.accepted is None:
+            return self
+        return replace(self, labels=np.where(self.accepted, np.int32(UNLABELLED), self.labels), accepted=None)
 
     @property
     def has_labels(self) -> bool:
@@ -284,9 +319,16 @@ class Treebank(Sequence[Tree]):
     def _cut(self, firsts: Ints, sizes: Ints) -> "Treebank":
         starts = starts_of(sizes)
         nodes = runs_of(firsts, sizes)
-        left, heights, labels, words = (array[nodes] for array in (self.left, self.heights, self.labels, self.words))
         return replace(
-            self, starts=starts, left=left, heights=heights, labels=labels, words=words, splits={}, written=()
+            self,
+            starts=starts,
+            left=self.left[nodes],
+            heights=self.heights[nodes],
+            labels=self.labels[nodes],
+            words=self.words[nodes],
+            accepted=None if self.accepted is None else self.accepted[nodes],
+            splits={},
+            written=(),
         )
 
     def split(self, name: str) -> "Treebank":
@@ -296,8 +338,10 @@ class Treebank(Sequence[Tree]):
         if more.has_labels and more.classes != self.classes:
             raise InputError(f"{more.source} has {more.classes} classes, but {self.source} has {self.classes}")
         words = np.where(more.words >= 0, more.words + len(self.lexicon), -1)
+        accepted = np.concatenate([self.accepted_nodes(), more.accepted_nodes()])
         return replace(
             self,
+            accepted=accepted if accepted.any() else None,
             starts=np.concatenate([self.starts, more.starts[1:] + self.starts[-1]]),
             left=np.concatenate([self.left, more.left]),
             heights=np.concatenate([self.heights, more.heights]),
@@ -320,6 +364,9 @@ class Treebank(Sequence[Tree]):
             if not np.array_equal(getattr(self, name)[nodes], column):
                 changed[name] = getattr(self, name).copy()
                 changed[name][nodes] = column
+        if self.accepted is not None or new.accepted is not None:
+            changed["accepted"] = self.accepted_nodes().copy()
+            changed["accepted"][nodes] = new.accepted_nodes()
         return replace(self, **changed)
 
     def labelled_trees(self) -> NDArray[np.intp]:

@@ -10,6 +10,7 @@ from ..progress import Progress, no_progress
 from ..storage import PathLike
 from .trees import Tree, Treebank
 
+ACCEPTED_MARK = "*"  # follows the label of an accepted suggestion
 _NODES_AT_ONCE = 50_000
 _ESCAPES = {"(": "-LRB-", ")": "-RRB-", "/": "\\/", "*": "\\*"}
 _ESCAPE_TABLE = str.maketrans(_ESCAPES | {" ": "\N{NO-BREAK SPACE}"})
@@ -35,6 +36,9 @@ def format_trees(trees: Treebank) -> str:
     after_leaves = places[trees.words[order] >= 0] + 1
     pieces = np.empty(len(order) + 2 * len(endings), object)
     pieces[places] = _spelled(trees.labels[order], "({} ".format)
+    if trees.accepted is not None:
+        marked = trees.accepted[order]
+        pieces[places[marked]] = _spelled(trees.labels[order][marked], lambda label: f"({label}{ACCEPTED_MARK} ")
     pieces[after_leaves] = tokens[trees.words[trees.words >= 0]]
     pieces[after_leaves + 1] = _spelled(endings, lambda ending: ")" * (ending // 2) + " \n"[ending % 2])
     return "".join(pieces.tolist())

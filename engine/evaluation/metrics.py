@@ -1,6 +1,6 @@
 """The four accuracies of the sentiment literature."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,6 +47,11 @@ class Scores(NamedTuple):
     @property
     def summary(self) -> str:
         return f"{self.all} all nodes, {self.root} root" if self.all.total else ""
+
+    def as_json(self) -> dict[str, Any]:
+        named = self._asdict()
+        percents = {name: accuracy.percent for name, accuracy in named.items()}
+        return {**percents, "counts": {name: accuracy._asdict() for name, accuracy in named.items()}}
 
 
 def score(predictions: Predictions) -> Scores:

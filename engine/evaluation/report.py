@@ -32,6 +32,11 @@ class Report:
         self._lengths = self.search.ends - self.search.starts
         self._names = class_names(predictions.trees.classes)
 
+    @property
+    def accuracies(self) -> dict[str, Accuracy]:
+        """By their titles."""
+        return {TITLES[name]: one for name, one in self.scores._asdict().items()} | {"X but Y": self.contrast}
+
     def confusion(self, roots: bool) -> NDArray[np.int64]:
         """A row for each gold class and a column for each predicted one."""
         trees = self.predictions.trees
@@ -74,8 +79,7 @@ class Report:
             rows = [[name, *row] for name, row in zip(self._names, self.confusion(roots).tolist(), strict=True)]
             return Sheet(title, ["gold ↓, predicted →", *self._names], rows)
 
-        headline = {TITLES[name]: one for name, one in self.scores._asdict().items()} | {"X but Y": self.contrast}
-        sheets = {"accuracy": Sheet("Accuracy", ["of", "percent", "correct", "total"], figures(headline))}
+        sheets = {"accuracy": Sheet("Accuracy", ["of", "percent", "correct", "total"], figures(self.accuracies))}
         if rival := self.search.rival:
             title, header, rows = sheets["accuracy"]
             theirs = (*score(rival), contrasts.contrast_accuracy(rival))
@@ -113,8 +117,7 @@ class Report:
         for (length, side), nodes in self.extremes.items():
             extremes[side][length] = [self.search.phrase(node) for node in nodes]
         return {
-            **{name: accuracy.percent for name, accuracy in self.scores._asdict().items()},
-            "counts": {name: accuracy._asdict() for name, accuracy in self.scores._asdict().items()},
+            **self.scores.as_json(),
             "trees": len(self.predictions),
             "binary_rule": BINARY_RULE,
             "confusion": {"all": self.confusion(False).tolist(), "root": self.confusion(True).tolist()},

@@ -87,8 +87,6 @@ class Search:
         self._left = self.trees.left_children()
 
     def find(self, query: Query) -> Matches:
-        gold = self.trees.labels
-        labels = self.predictions.labels
         nodes = self._among(query.among)
         nodes = nodes[self._outcome(query.outcome, nodes)]
         nodes = nodes[self._holds(query.phrase, nodes)]
@@ -96,7 +94,11 @@ class Search:
             nodes = nodes[self._left[nodes] != NO_NODE]
             children = np.array([self._left[nodes], nodes - 1])
             nodes = nodes[(self._holds(query.child, children) & self._holds(query.sibling, children)[::-1]).any(axis=0)]
-        return Matches(nodes, Accuracy.of(labels[nodes] == gold[nodes], gold[nodes] != UNLABELLED))
+        return Matches(nodes, self.accuracy(nodes))
+
+    def accuracy(self, nodes: Nodes) -> Accuracy:
+        gold = self.trees.labels[nodes]
+        return Accuracy.of(self.predictions.labels[nodes] == gold, gold != UNLABELLED)
 
     def sentences_changed(self) -> tuple[int, int]:
         """How many are nearer their gold class than in the rival, and how many further."""
@@ -108,7 +110,8 @@ class Search:
 
     @property
     def header(self) -> list[str]:
-        return ["sentence", "phrase", "gold", "predicted", "confidence", *["other model"] * bool(self.rival)]
+        header = ["sentence", "phrase", "gold", "predicted", "confidence"]
+        return [*header, "other model"] if self.rival else header
 
     def rows(self, nodes: Nodes, places: Nodes | None = None) -> Iterator[list[SheetValue]]:
         """Confidence is in percent. Sentences count from 1, in the treebank where these trees have those `places`."""
@@ -169,7 +172,7 @@ class Search:
     def _contain(self, wanted: str, starts: NDArray[np.int32], ends: NDArray[np.int32]) -> Mask:
         at_start = len(wanted) > 1 and wanted.startswith("^")
         at_end = len(wanted) > 1 and wanted.endswith("$")
-        text = wanted[at_start : len(wanted) - at_end].lower()
+        text = wanted.removeprefix("^" if at_start else "").removesuffix("$" if at_end else "").lower()
         tokens = text.split()
         if not all(token in self._places for token in tokens):
             tokens = [token for sentence in tokenise(text) for token in sentence]

@@ -101,12 +101,12 @@ class LabelBook:
             if self._unsaved:
                 raise
 
-    def labelled(self) -> Treebank:
-        """The user's trees that have any label, in order."""
-        return self.trees.take(sorted(place for place, tree in self.mine.items() if tree.has_labels))
+    def labelled(self) -> list[int]:
+        """The places of the user's trees that have any label, in order."""
+        return sorted(place for place, tree in self.mine.items() if tree.has_labels)
 
     def changed(self) -> Treebank:
-        """Those, and the ones with only new brackets."""
+        """The user's trees, with the ones that have only new brackets."""
         return self.trees.take(sorted(self.mine))
 
     def by_polarity(self) -> dict[int, Tree]:
@@ -119,7 +119,7 @@ class LabelBook:
             if mapping.classes == classes and place not in self.mine:
                 tree, base = self._other_scale[key]
                 changes = merge(base or tree.unlabelled(), tree, tree.unlabelled()).tree
-                labels = tuple(UNLABELLED if one == UNLABELLED else int(mapping.model[one]) for one in changes.labels)
+                labels = tuple(one if one == UNLABELLED else type(one)(mapping.model[one]) for one in changes.labels)
                 merged = merge(changes.unlabelled(), replace(changes, labels=labels), self.original[place]).tree
                 if merged != self.original[place]:
                     found[place] = merged

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..data.edits import labels_by_span, rebracket, with_labels
-from ..data.trees import UNLABELLED, Tree
+from ..data.trees import UNLABELLED, Tree, same_label
 from ..text.written import shared_boundaries
 
 type Span = tuple[int, int]
@@ -21,7 +21,7 @@ def merge(base: Tree, changed: Tree, onto: Tree) -> Merged:
     labels = {
         span: label
         for span, label in zip(changed.spans, changed.labels, strict=True)
-        if label != before.get(span, UNLABELLED)
+        if not same_label(label, before.get(span, UNLABELLED))
     }
     brackets = set(changed.spans) - set(base.spans)
     moved = _moved_spans(changed, onto)

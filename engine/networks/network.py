@@ -12,6 +12,7 @@ from ...kernels.graph import Floats
 from ...kernels.ops import Value
 from ...kernels.program import Program
 from ...kernels.work import LITTLE_WORK, Work
+from ..data.seen import SeenSentences
 from ..inspection.inspection import Inspection
 from ..inspection.questions import Question
 from ..readiness import prepare
@@ -34,6 +35,7 @@ class TrainedModel(Predictor):
     weights: Mapping[str, Floats] = field(default_factory=dict)
     vectors: str = ""  # where its word vectors began, if they were pretrained
     record: RunRecord = field(default_factory=RunRecord)
+    seen: SeenSentences = field(default_factory=SeenSentences)
 
     def __post_init__(self) -> None:
         for tensor in self.weights.values():
@@ -50,6 +52,7 @@ class TrainedModel(Predictor):
             "data_hash": self.data_hash,
             "vectors": self.vectors,
             "record": self.record._asdict(),
+            "seen": self.seen.as_data(),
             "vocabulary": self.vocabulary.words,
         }
 

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
+from ..data.seen import SeenSentences
 from ..data.trees import Tree
 from ..errors import InputError
 from ..inspection.inspection import Inspection
@@ -21,6 +22,7 @@ class Predictor(ABC):
 
     classes: int
     record: RunRecord = RunRecord()
+    seen: SeenSentences = SeenSentences(complete=False)
 
     @classmethod
     def required(cls, model: "Predictor") -> Self:

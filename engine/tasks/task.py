@@ -6,6 +6,7 @@ from dataclasses import replace
 from types import MappingProxyType
 from typing import Any, TextIO
 
+from ..data.seen import SeenSentences
 from ..errors import InputError
 from ..networks.architecture import Architecture, ModelKind
 from ..networks.network import Network, TrainedModel
@@ -103,8 +104,8 @@ class Task[Data: Dataset, Model: TrainedModel](ABC):
         """For a task that has `spelling` among its extras."""
         return model
 
-    def gains(self, before: Predictor, after: Model, data: Data, device: str) -> str:
-        """What training a model further did for it, if there is something to tell."""
+    def gains(self, start: Predictor, tuned: Model, data: Data, device: str, **given: Any) -> str:
+        """What training further did for unseen examples, if it can tell. `given` is the rest of the request."""
         return ""
 
     def uses(self, kind: ModelKind, setting: str) -> bool:
@@ -181,7 +182,12 @@ class Task[Data: Dataset, Model: TrainedModel](ABC):
         if not isinstance(description["record"], dict):
             raise ValueError("its record is not a table of curves")
         record = RunRecord(**{name: tuple(map(float, points)) for name, points in description["record"].items()})
-        origin = {"data_hash": description["data_hash"], "vectors": str(description["vectors"]), "record": record}
+        origin = {
+            "data_hash": description["data_hash"],
+            "vectors": str(description["vectors"]),
+            "record": record,
+            "seen": SeenSentences.from_data(description.get("seen")),
+        }
         return self.rebuild(Setup(kind, settings), description, tensors, **origin)
 
     def resumed_plan(self, checkpoint: PathLike, request: TrainingRequest[Data]) -> AnyPlan:

@@ -3,7 +3,7 @@
 from ...data.overlap import overlap_note
 from ...data.trees import Treebank
 from ...errors import InputError
-from ...training.division import Division, hold_out, train_and_dev
+from ...training.division import Division, hold_out, train_and_dev, train_split
 
 
 def divide_trees(
@@ -25,7 +25,7 @@ def divide_trees(
     train = labelled_only(train)
     notes += held_out
     if extra is not None:
-        train = train.followed_by(extra)
+        train = train.followed_by(train_split(extra))
     if not train.has_labels:
         raise InputError(
             f"{data.source}: no node has a label, so there is nothing to learn from. "

@@ -6,6 +6,7 @@ import numpy as np
 
 from ....kernels.graph import Floats
 from ...data.mapping import ScaleMap, scale_map
+from ...data.seen import SeenSentences
 from ...data.trees import Treebank, check_scale
 from ...networks.architecture import CLASSIFIER, CLASSIFIER_BIAS, WORD_TABLE
 from ...networks.initial import initial_weights
@@ -27,6 +28,7 @@ def fresh_model(train: Treebank, setup: Setup, vectors: Pretrained | None) -> Mo
         vocabulary=vocabulary,
         classes=train.classes,
         data_hash=train.fingerprint,
+        seen=SeenSentences().including(train.texts()),
         vectors=vectors.name if vectors else "",
     )
     weights = initial_weights(model.program, np.random.default_rng(setup.settings.seed))
@@ -53,6 +55,7 @@ def continued_model(start: Model, train: Treebank, settings: Settings, mapping: 
         classes=train.classes,
         weights=weights,
         data_hash=train.fingerprint,
+        seen=start.seen.including(train.texts()),
         record=RunRecord(),
     )
 

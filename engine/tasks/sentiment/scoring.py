@@ -1,7 +1,11 @@
 """Scoring a model against labels, which may be on another scale than its own."""
 
+import logging
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
 
 from ...data.mapping import ScaleMap, scale_map
 from ...data.predictions import Predictions
@@ -11,6 +15,17 @@ from ...progress import Progress, no_progress
 from .predictor import SentimentPredictor
 
 
+class SentimentEvaluation(Scores):
+    """The scores on all the trees, and apart on those that the model has and has not learned from."""
+
+    unseen: Scores
+    seen: Scores
+    seen_count: int | None  # None if the model's file does not say
+
+    def __repr__(self) -> str:
+        return f"<unseen: {self.unseen.summary or 'none'}; seen: {self.seen.summary or 'none'}>"
+
+
 def evaluate(
     model: SentimentPredictor,
     trees: Iterable[Tree],
@@ -18,16 +33,34 @@ def evaluate(
     *,
     device: str = "auto",
     threads: int | None = None,
-) -> Scores:
-    return score(
-        comparable(
-            SentimentPredictor.required(model),
-            labelled_for(model.classes, trees),
-            mapping,
-            device=device,
-            threads=threads,
-        )
-    )
+) -> SentimentEvaluation:
+    model = SentimentPredictor.required(model)
+    predictions = comparable(model, labelled_for(model.classes, trees), mapping, device=device, threads=threads)
+    apart = Apart.of(model, predictions)
+    evaluation = SentimentEvaluation(*score(predictions))
+    evaluation.unseen = score(apart.unseen)
+    evaluation.seen = score(apart.seen)
+    evaluation.seen_count = apart.seen_count
+    if apart.seen_count:
+        logging.getLogger("sentree").warning(f"{apart.remark} See `unseen` and `seen` in the result.")
+    return evaluation
+
+
+class Apart(NamedTuple):
+    """Predictions for the labelled sentences that a model has learned from, and for all the others."""
+
+    unseen: Predictions
+    seen: Predictions
+    seen_count: int | None
+    remark: str
+
+    @classmethod
+    def of(cls, model: SentimentPredictor, predictions: Predictions) -> "Apart":
+        labelled = predictions.trees.labelled_trees()
+        seen = labelled[model.seen.among(predictions.trees.texts())[labelled]]
+        unseen = predictions.take(np.setdiff1d(np.arange(len(predictions)), seen)) if len(seen) else predictions
+        count = len(seen) if model.seen.known else None
+        return cls(unseen, predictions.take(seen), count, model.seen.remark(len(seen), len(labelled)))
 
 
 def comparable(

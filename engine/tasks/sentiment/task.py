@@ -11,8 +11,6 @@ from ...data.mapping import scale_map
 from ...data.scales import USUAL_CLASSES
 from ...data.trees import Treebank, check_scale, labelled_for
 from ...errors import InputError
-from ...evaluation.report import Report
-from ...evaluation.search import Search
 from ...networks.architecture import Architecture, ModelKind
 from ...networks.architectures import ARCHITECTURES
 from ...networks.predictor import Predictor
@@ -43,11 +41,12 @@ from .division import divide_trees
 from .fine_tuning import FEW_TREES, fine_defaults, initial_adagrad_sums
 from .first_model import continued_model, fresh_model
 from .formats import write_predictions
+from .gains import Gains, gains_of
 from .model import Model
 from .predictor import SentimentPredictor
 from .scoring import comparable
 from .spelling import add_spelling
-from .summary import chosen_split, evaluation_of
+from .summary import accepted_remark, chosen_split, evaluation_of
 
 _FEWEST_TO_SPARE = 200
 
@@ -116,10 +115,12 @@ class SentimentTask(Task[Treebank, Model]):
 
     def evaluate(self, model: Predictor, data: Treebank, request: ScoringRequest) -> Evaluation:
         trees = chosen_split(data, request.split or "test")
-        if not trees.has_labels:
-            raise InputError(f"{trees.source}: no node has a label, so there is nothing to score")
+        if not trees.gold_only().has_labels:
+            cause = "every label is an accepted suggestion" if trees.has_labels else "no node has a label"
+            raise InputError(f"{trees.source}: {cause}, so there is nothing to score")
+        model = SentimentPredictor.required(model)
         predictions = comparable(
-            SentimentPredictor.required(model),
+            model,
             trees,
             request.mapping,
             device=request.device,
@@ -127,7 +128,10 @@ class SentimentTask(Task[Treebank, Model]):
             progress=request.progress,
         )
         mapping = scale_map(request.mapping, model.classes, trees.classes).description if request.mapping else None
-        return evaluation_of(Report(predictions), mapping)
+        evaluation = evaluation_of(
+            model, predictions, [accepted_remark(trees), f"Mapping: {mapping}." if mapping else ""]
+        )
+        return evaluation._replace(figures={**evaluation.figures, "mapping": mapping})
 
     def write_predictions(self, model: Predictor, request: PredictionRequest, out: TextIO) -> None:
         if request.beam is not None:
@@ -138,13 +142,8 @@ class SentimentTask(Task[Treebank, Model]):
     def with_spelling(self, model: Model, device: str) -> Model:
         return add_spelling(model, device=device)
 
-    def gains(self, before: Predictor, after: Model, data: Treebank, device: str) -> str:
-        if before.classes != after.classes:
-            return ""
-        labelled = data.take(data.labelled_trees())
-        predictions = (SentimentPredictor.required(one).predict(labelled, device=device) for one in (after, before))
-        better, worse = Search(*predictions).sentences_changed()
-        return f"Of the {len(labelled):,} labelled sentences, {better:,} got better and {worse:,} got worse."
+    def gains(self, start: Predictor, tuned: Model, data: Treebank, device: str, **given: Any) -> str:
+        return str(measure_gains(Model.required(start), tuned, data, device=device, **given))
 
     def _afresh(self, request: TrainingRequest[Treebank]) -> TrainingPlan[Treebank, Model]:
         train, dev, notes = self.divide(request, may_hold_out=True)
@@ -191,3 +190,18 @@ def make_plan(
     trained on as well. A `mapping` carries `start` over to the scale of the trees.
     """
     return SentimentTask().prepare(TrainingRequest(data, dev, extra, start, vectors, mapping, choices, progress))
+
+
+def measure_gains(
+    start: Model,
+    tuned: Model,
+    data: Treebank,
+    dev: Treebank | None = None,
+    extra: Treebank | None = None,
+    mapping: str | None = None,
+    device: str = "auto",
+    progress: Progress = no_progress,
+) -> Gains:
+    """What fine-tuning does for unseen sentences. `tuned` is `start` trained with these arguments."""
+    request = TrainingRequest(data, dev, extra, start, mapping=mapping, progress=progress)
+    return gains_of(SentimentTask().prepare, request, tuned, device)

@@ -1,5 +1,7 @@
 """What every model of plain sequences shares, whether it is a network or not."""
 
+import logging
+import operator
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -28,6 +30,14 @@ START_MARK = "▸"
 _VISIBLE = {END: "⏎", " ": "␣"}
 
 type Row = dict[str, Any]  # one text's prediction, as `predict --format jsonl` writes it
+
+
+class SequenceEvaluation(SequenceScores):
+    """The scores on all the examples, and apart on those that the model has and has not learned from."""
+
+    unseen: SequenceScores
+    seen: SequenceScores
+    seen_count: int | None  # None if the model's file does not say
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -70,15 +80,28 @@ class SequenceModel(TrainedModel):
         device: str = "auto",
         threads: int | None = None,
         progress: Progress = no_progress,
-    ) -> SequenceScores:
+    ) -> SequenceEvaluation:
         """On the test split, if the data has splits and no other is named."""
         if isinstance(data, Examples):
             examples = self.checked(data)
         else:
             examples = self.read_data(data, self.level, ReadOptions(), no_progress, answers_needed=True)
-        return self.score_on(
-            examples.split(split or "test") if examples.splits else examples, device, threads, progress
-        )
+        if examples.splits:
+            examples = examples.split(split or "test")
+        seen = self.seen.among(examples.texts())
+        evaluation = SequenceEvaluation(*self.score_on(examples, device, threads, progress))
+        evaluation.seen_count = int(seen.sum()) if self.seen.known else None
+        evaluation.seen = SequenceScores(evaluation.metric, 0, 0, 0)
+        if seen.all():
+            evaluation.seen = SequenceScores(*evaluation)
+        elif seen.any():
+            evaluation.seen = self.score_on(examples.take(np.flatnonzero(seen)), device, threads, no_progress)
+        evaluation.unseen = SequenceScores(evaluation.metric, *map(operator.sub, evaluation[1:], evaluation.seen[1:]))
+        if examples.running and seen.any() and not seen.all():  # there a line's score depends on those before it
+            evaluation.unseen = self.score_on(examples.take(np.flatnonzero(~seen)), device, threads, no_progress)
+        if seen.any():
+            logging.getLogger("sentree").warning(self.seen.remark(int(seen.sum()), len(examples), "examples"))
+        return evaluation
 
     def checked(self, examples: Examples) -> Examples:
         if examples.task != self.task_name:

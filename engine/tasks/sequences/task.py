@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TextIO
 import numpy as np
 
 from ...data.examples import Examples
+from ...data.seen import SeenSentences
 from ...data.trees import Treebank
 from ...errors import InputError
 from ...networks.architecture import WORD_TABLE, ModelKind
@@ -43,6 +44,7 @@ from ..task import Task
 from .batches import SequenceBatches
 from .model import Row, SequenceModel
 from .network import SequenceNetwork
+from .scores import SequenceScores
 from .vocabularies import token_counts
 
 _EXAMPLES_AT_ONCE = 2000
@@ -157,6 +159,7 @@ class SequenceTask[Model: SequenceModel](Task[Examples, Model]):
         if request.start:
             start = self.network_class.required(request.start)
             model = replace(start, settings=setup.settings, data_hash=train.fingerprint, running=train.running)
+            model = replace(model, seen=start.seen.including(train.texts()))
             model = replace(model, weights={**start.weights, **empty_slots(model.program)})
         elif request.vectors:
             model, coverage = self._with_pretrained_words(request, setup, train, request.vectors)
@@ -186,7 +189,11 @@ class SequenceTask[Model: SequenceModel](Task[Examples, Model]):
     def new_vocabularies(self, train: Examples) -> dict[str, Any]:
         """The fields of a model that its training examples give."""
         words, outputs = self.vocabularies(train)
-        origin = {"running": train.running, "data_hash": train.fingerprint}
+        origin = {
+            "running": train.running,
+            "data_hash": train.fingerprint,
+            "seen": SeenSentences().including(train.texts()),
+        }
         return {"vocabulary": words, "outputs": outputs, "classes": len(outputs), **origin}
 
     def evaluate(self, model: Predictor, data: Examples, request: ScoringRequest) -> Evaluation:
@@ -197,6 +204,9 @@ class SequenceTask[Model: SequenceModel](Task[Examples, Model]):
         if not scores.total:
             raise InputError(f"{data.source}: nothing in it has an answer, so there is nothing to score")
         figures = {
+            "seen": scores.seen_count,
+            "on_unseen": {scores.metric: scores.unseen.value, model.counted: scores.unseen.total},
+            "on_seen": {scores.metric: scores.seen.value, model.counted: scores.seen.total},
             scores.metric: scores.value,
             model.counted: scores.total,
             "task": self.name,
@@ -205,8 +215,17 @@ class SequenceTask[Model: SequenceModel](Task[Examples, Model]):
         }
         if scores.metric == "perplexity":
             figures["unknown"] = scores.unknown
-        headline: dict[str, SheetValue] = {**scores.curves, model.counted: scores.total}
-        return Evaluation(f"{scores.summary}, over {scores.total:,} {model.counted}", figures, headline)
+        parts: dict[str, SequenceScores] = {"": scores}
+        if scores.seen_count:
+            parts = {"Unseen: ": scores.unseen, "Seen: ": scores.seen}
+        lines = [f"{name}{one.summary}, over {one.total:,} {model.counted}" for name, one in parts.items() if one.total]
+        [measure] = scores.curves
+        headline: dict[str, SheetValue] = {
+            f"{measure}, unseen": scores.unseen.value,
+            model.counted: scores.unseen.total,
+            f"{measure}, seen": scores.seen.value,
+        }
+        return Evaluation("\n".join(lines), figures, headline)
 
     def write_predictions(self, model: Predictor, request: PredictionRequest, out: TextIO) -> None:
         model = self.model_class.required(model)

@@ -44,7 +44,11 @@ def test_two_windows_keep_each_others_labels(open_book):
     label(first, 0, {(0, 1): 1})
     label(second, 0, {(0, 3): 3})
     label(first, 1, {(0, 1): 4})
-    assert [edits.labels_by_span(tree) for tree in open_book().labelled()] == [{(0, 1): 1, (0, 3): 3}, {(0, 1): 4}]
+    book = open_book()
+    assert [edits.labels_by_span(book.trees[place]) for place in book.labelled()] == [
+        {(0, 1): 1, (0, 3): 3},
+        {(0, 1): 4},
+    ]
 
 
 def test_a_label_that_could_not_be_saved_goes_with_the_next(open_book):
