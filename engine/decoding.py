@@ -1,16 +1,25 @@
 """Reads users' text within a size limit, and names the line where it is not text."""
 
+__lazy_modules__ = ["charset_normalizer"]
+
 import io
+import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
-from .errors import InputError, Problem
+import charset_normalizer
+
+from .errors import InputError, Message, Option, Problem
 from .storage import PathLike
 
-MAX_BYTES = 200_000_000  # of one file, or of all that is read from a zip
-_CHARACTERS_AT_ONCE = 2**20
+MAX_BYTES = 200_000_000  # of one file once it is unpacked, or of all that is read from a zip
+UTF_8 = "utf-8"
+CP1252 = "cp1252"
+_ENCODINGS = {"utf_8": UTF_8, "utf_16": "utf-16", CP1252: CP1252}  # by the library's names, the likeliest first
+_MOST_CHAOS = 0.5  # the library's measure of gibberish, such as Russian or Greek read as cp1252
+_BYTES_AT_ONCE = 2**20
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 
 
@@ -19,53 +28,48 @@ def check_size(size: int, source: str) -> None:
         raise InputError(f"{source}: larger than the limit of {MAX_BYTES // 10**6} MB")
 
 
-class Decoder:
+def read_bytes(file: IO[bytes], source: str, start: bytes = b"") -> bytes:
+    """All that is left of a stream, after the `start` that was already taken from it."""
+    content = io.BytesIO()
+    content.write(start)
+    while piece := file.read(_BYTES_AT_ONCE):
+        check_size(content.tell() + len(piece), source)
+        content.write(piece)
+    return content.getvalue()
+
+
+def encoding_of(content: bytes) -> str:
+    """UTF-8 if none fits, since reading it as that names the line at fault."""
+    # Left to rank them, the library calls valid UTF-8 such as "€3,50" cp1252. With no threshold it lists all that fit.
+    matches = charset_normalizer.from_bytes(
+        content, cp_isolation=list(_ENCODINGS), threshold=math.inf, preemptive_behaviour=False
+    )
+    chaos = {name: match.chaos for match in matches for name in match.could_be_from_charset}
+    fitting = (name for name in _ENCODINGS if name in chaos and (name != CP1252 or chaos[name] < _MOST_CHAOS))
+    return _ENCODINGS[next(fitting, "utf_8")]
+
+
+def decode(content: bytes, source: str, encoding: str) -> str:
     """Every line end becomes a plain newline."""
-
-    def __init__(self, file: IO[bytes], source: str, encoding: str) -> None:
-        self._source = source
-        self._encoding = encoding
-        self._lines = 0
-        try:
-            # Bytes that do not decode become lone surrogates, which tells on which line they are.
-            self._text = io.TextIOWrapper(file, encoding, errors="surrogateescape")
-        except LookupError as error:
-            raise InputError(f"{source}: there is no encoding called {encoding!r}") from error
-
-    def lines(self) -> Iterator[str]:
-        """As many as there are, so long as no single one is past the limit."""
-        while line := self._take(whole_line=True):
-            check_size(len(line), self._source)
-            yield line.replace("\ufeff", "")
-
-    def rest(self) -> str:
-        pieces = []
-        size = 0
-        while piece := self._take(whole_line=False):
-            check_size(size := size + len(piece), self._source)
-            pieces.append(piece.replace("\ufeff", ""))
-        return "".join(pieces)
-
-    def _take(self, whole_line: bool) -> str:
-        try:
-            text = self._text.readline(MAX_BYTES + 1) if whole_line else self._text.read(_CHARACTERS_AT_ONCE)
-        except UnicodeError as error:
-            raise self._not_text(0) from error
-        if found := _NOT_TEXT.search(text):
-            raise self._not_text(text.count("\n", 0, found.start()))
-        self._lines += text.count("\n")
-        return text
-
-    def _not_text(self, lines_on: int) -> InputError:
-        cause = f"not {self._encoding} text; save it as UTF-8, or name its encoding, as in --encoding cp1252"
-        return InputError(problems=[Problem(self._source, self._lines + lines_on + 1, cause)])
+    return _take(_as_text(io.BytesIO(content), source, encoding), source, whole=True)
 
 
-def read_text(path: PathLike, encoding: str = "utf-8") -> str:
+def decode_lines(file: IO[bytes], source: str, encoding: str) -> Iterator[str]:
+    """As many as there are, so long as no single one is past the limit."""
+    text = _as_text(file, source, encoding)
+    number = 1
+    while line := _take(text, source, whole=False, first_line=number):
+        check_size(len(line), source)
+        yield line
+        number += 1
+
+
+def read_text(path: PathLike) -> str:
+    """For Sentree's own files, which are UTF-8."""
     try:
         check_size(Path(path).stat().st_size, str(path))
         with Path(path).open("rb") as file:
-            return Decoder(file, str(path), encoding).rest()
+            return decode(read_bytes(file, str(path)), str(path), UTF_8)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
 
@@ -73,3 +77,25 @@ def read_text(path: PathLike, encoding: str = "utf-8") -> str:
 def lines_of(text: str) -> Iterator[str]:
     """One at a time and with their ends, since a list of very many short lines is far larger than their text."""
     return (found.group() for found in re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text))
+
+
+def _as_text(file: IO[bytes], source: str, encoding: str) -> io.TextIOWrapper:
+    try:
+        # Bytes that do not decode become lone surrogates, which tells on which line they are.
+        return io.TextIOWrapper(file, encoding, errors="surrogateescape")
+    except LookupError as error:
+        raise InputError(f"{source}: there is no encoding called {encoding!r}") from error
+
+
+def _take(file: io.TextIOWrapper, source: str, whole: bool, first_line: int = 1) -> str:
+    def not_text(line: int) -> InputError:
+        cause = Message(f"not {file.encoding} text; save it as UTF-8, or name its encoding with ", Option("encoding"))
+        return InputError(problems=[Problem(source, line, cause)])
+
+    try:
+        text = file.read() if whole else file.readline(MAX_BYTES + 1)
+    except UnicodeError as error:
+        raise not_text(first_line) from error
+    if found := _NOT_TEXT.search(text):
+        raise not_text(first_line + text.count("\n", 0, found.start()))
+    return text.replace("\ufeff", "")

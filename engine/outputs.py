@@ -29,6 +29,7 @@ class FileKind(Enum):
     TREES = "trees"
     JSON_LINES = "JSON Lines"
     TABLE = "a table"
+    WORKBOOK = "a workbook"
     TEXT = "text"
     OTHER = "something else"
 
@@ -52,6 +53,9 @@ _BEGINNINGS = {
 def kind_of(path: Path) -> FileKind:
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
+    # A workbook begins as any zip does.
+    if head.startswith(b"PK") and path.suffix.lower() == ".xlsx":
+        return FileKind.WORKBOOK
     for kind, beginning in _BEGINNINGS.items():
         if re.match(beginning, head.removeprefix(codecs.BOM_UTF8), re.DOTALL):
             return kind

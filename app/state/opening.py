@@ -7,6 +7,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from ...engine import InputError, read_examples
+from ...engine.errors import options_in
 from ...engine.networks.settings import TASKS
 from ...engine.progress import Progress
 from ...engine.readers.exercises import EXERCISES
@@ -117,9 +118,10 @@ class Opener:
             try:
                 return survey(data, options, progress)
             except InputError as error:
-                if not (error.problems or options != _PLAIN) or not locate(data).exists():
+                can_be_settled = error.problems or options_in(error.text) or options != _PLAIN
+                if not can_be_settled or not locate(data).exists():
                     raise
-                return Survey(data, "trees", options, question=str(error))  # such as the encoding, which can be chosen
+                return Survey(data, "", options, question=error.text)  # such as the encoding, which can be chosen
 
         self._start(work, done)
 

@@ -7,31 +7,57 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit,
 
 from ...engine import InputError
 from ...engine.data.scales import MAX_CLASSES, class_names
-from ...engine.readers.options import FORMS, NO_COLUMN, ReadOptions
+from ...engine.errors import Option, joined, options_in, worded
+from ...engine.readers.forms import FORMS
+from ...engine.readers.forms.delimited import SEPARATORS
+from ...engine.readers.options import NO_COLUMN, NO_HEADER, ReadOptions
 from ...engine.readers.survey import Survey
-from ...engine.readers.tables import SEPARATORS
 from ...engine.sheets import SheetValue
 from ..state.opening import Opener
 from .sheet_view import SheetView
-from .widgets import column, compact_box, in_window_terms, offer, plain_label, row
+from .widgets import column, compact_box, offer, plain_label, row
 
 _ENCODINGS = {
     "utf-8": "UTF-8",
     "cp1252": "Western (Windows, Excel)",
     "utf-16": "UTF-16",
     "mac_roman": "Western (old Mac)",
+    "cp1250": "Central European (Windows)",
+    "cp1251": "Cyrillic (Windows)",
 }
+_FIELD_TITLES = {
+    "form": "Kind",
+    "encoding": "Encoding",
+    "separator": "Separator",
+    "classes": "Classes",
+    "sheet": "Sheet",
+    "header": "Header",
+    "text_column": "Text column",
+    "label_column": "Label column",
+    "labels": "Labels in order",
+}
+_HEADER_LINES = 20  # that are offered
+_LONGEST_QUESTION = 600
+
+
+def as_field(option: Option) -> str:
+    """The window's wording of an option that a message names."""
+    title = _FIELD_TITLES.get(option.name) or option.name.replace("_", " ").capitalize()
+    return f"“{title}: {option.value}”" if option.value else f"“{title}”"
 
 
 class ImportDialog(QDialog):
     def __init__(self, opener: Opener, parent: QWidget) -> None:
         super().__init__(parent)
         self._opener = opener
+        self._sheets: dict[str, str] = {}  # those that a question has named
         self.setWindowTitle(f"Import {Path(opener.data).name}")
         tips = {
             "form": "What kind of file it is",
             "encoding": "How its letters are stored",
             "separator": "What stands between the cells",
+            "sheet": "The workbook's sheet",
+            "header": "The line with the names of the columns",
             "text_column": "The column of sentences or trees",
             "label_column": "The column of labels",
         }
@@ -68,12 +94,11 @@ class ImportDialog(QDialog):
 
     def _forms(self) -> QWidget:
         self._left, self._right, both = QFormLayout(), QFormLayout(), QWidget()
-        for title, name in {"Kind": "form", "Encoding": "encoding", "Separator": "separator"}.items():
-            self._left.addRow(title, self.boxes[name])
-        self._left.addRow("Classes", self.classes)
-        self._right.addRow("Text column", self.boxes["text_column"])
-        self._right.addRow("Label column", self.boxes["label_column"])
-        self._right.addRow("Labels in order", self.labels)
+        fields: dict[str, QWidget] = {**self.boxes, "classes": self.classes, "labels": self.labels}
+        for name in ("form", "encoding", "separator", "sheet", "classes"):
+            self._left.addRow(_FIELD_TITLES[name], fields[name])
+        for name in ("header", "text_column", "label_column", "labels"):
+            self._right.addRow(_FIELD_TITLES[name], fields[name])
         both.setLayout(row(self._left, self._right))
         both.layout().setSpacing(20)  # type: ignore[union-attr]
         for form in (self._left, self._right):
@@ -87,18 +112,19 @@ class ImportDialog(QDialog):
         try:
             self._opener.change(ReadOptions(**chosen, labels=labels or None, classes=classes if classes > 1 else None))
         except InputError as error:
-            self.question.setText(str(error))
+            self.question.setText(worded(error.text, as_field))
 
     def _show(self) -> None:
         if (found := self._opener.found) is None:
             return
         self._offer(found)
         unsettled, good = found.question or found.doubt, len(found)
-        self.summary.setText(in_window_terms(" ".join([*found.facts, f"{found.tally}." * bool(good)])))
-        self.question.setText(in_window_terms(unsettled[:1].upper() + unsettled[1:600]))
+        self.summary.setText(worded(joined(" ", [*found.facts, f"{found.tally}." if good else ""]), as_field))
+        question = worded(unsettled, as_field)
+        self.question.setText(question[:1].upper() + question[1:_LONGEST_QUESTION])
         self.question.setVisible(bool(unsettled))
         self.preview.show_rows(["line", "label", "text"], good, lambda place: _previewed(found, place), (2,))
-        problems = [(Path(one.source).name, one.line, in_window_terms(one.cause)) for one in found.problems]
+        problems = [(Path(one.source).name, one.line, worded(one.cause, as_field)) for one in found.problems]
         self.bad_lines.show_rows(["file", "line", "why it cannot be read"], len(problems), problems.__getitem__, (2,))
         self.bad_lines.setVisible(bool(problems))
         self.go.setText(f"Import the {good:,} good ones" if problems else "Import")
@@ -112,9 +138,20 @@ class ImportDialog(QDialog):
             return {None: f"{what} (as found)" if what else "as found"}
 
         text, label = (None, None) if chosen is None else (chosen.text, chosen.label)
+        form = FORMS.get(found.form)  # none if the file could not be read that far
+        self._sheets |= {one.value: one.value for one in options_in(found.question) if one.name == "sheet"}
         offered: dict[str, dict[Any, str]] = {
-            "form": {**as_found(None if options.form or not found.facts else FORMS[found.form]), **FORMS},
-            "encoding": {**_ENCODINGS},
+            "form": {
+                **as_found(form.title if form and not options.form else None),
+                **{name: one.title for name, one in FORMS.items()},
+            },
+            "encoding": {**as_found(None), **_ENCODINGS},
+            "sheet": {**as_found(None), **self._sheets},
+            "header": {
+                **as_found(None),
+                NO_HEADER: "no header",
+                **{str(line): f"line {line}" for line in range(1, _HEADER_LINES + 1)},
+            },
             "separator": {**as_found(None), **SEPARATORS},
             "text_column": {
                 **as_found(None if text is None or options.text_column else found.columns[text]),
@@ -129,9 +166,13 @@ class ImportDialog(QDialog):
         for name, box in self.boxes.items():
             given = getattr(options, name)
             offer(box, offered[name] if given in offered[name] else {**offered[name], given: given}, given)
-        self._left.setRowVisible(self.boxes["separator"], found.form == "table")
-        for line in range(self._right.rowCount()):
-            self._right.setRowVisible(line, found.form in ("table", "jsonl"))
+        # A field that is filled in stays, so that a wrong value can be taken back.
+        shown = {*(form.options if form else ()), *(name for name, value in vars(options).items() if value)}
+        self._left.setRowVisible(self.boxes["separator"], "separator" in shown)
+        self._left.setRowVisible(self.boxes["sheet"], bool(self._sheets) or bool(options.sheet))
+        for name in ("header", "text_column", "label_column"):
+            self._right.setRowVisible(self.boxes[name], name in shown)
+        self._right.setRowVisible(self.labels, "labels" in shown)
 
 
 def _previewed(found: Survey, place: int) -> list[SheetValue]:

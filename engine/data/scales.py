@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from ...kernels.graph import Ints
-from ..errors import InputError
+from ..errors import InputError, Message, Option
 
 MAX_CLASSES = 1000
 USUAL_CLASSES = 5
@@ -53,7 +53,7 @@ def check_classes(classes: int | None) -> int | None:
 
 
 def out_of_range(label: int, classes: int) -> str:
-    return f"the label {label} is out of range 0 to {classes - 1}; for another scale, give --classes"
+    return Message(f"the label {label} is out of range 0 to {classes - 1}; for another scale, give ", Option("classes"))
 
 
 def infer_classes(labels: Ints) -> int:

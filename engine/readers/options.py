@@ -1,19 +1,13 @@
 """What a user may say about a file, where Sentree cannot tell or has misjudged."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..data.scales import check_classes
-from ..errors import InputError, Problem
+from ..errors import InputError, Message, Option, Problem
 
-FORMS = {
-    "trees": "bracketed trees",
-    "corenlp": "CoreNLP's output",
-    "table": "a table",
-    "jsonl": "JSON Lines",
-    "text": "plain text",
-}
 NO_COLUMN = "none"
+NO_HEADER = "none"
 
 
 @dataclass(frozen=True)
@@ -21,7 +15,7 @@ class ReadOptions:
     """None means that it is judged from the file."""
 
     form: str | None = None
-    encoding: str = "utf-8"
+    encoding: str | None = None
     separator: str | None = None
     text_column: str | None = None  # a name, or a number from 1
     label_column: str | None = None  # likewise, or NO_COLUMN
@@ -29,17 +23,34 @@ class ReadOptions:
     classes: int | None = None
     skip_bad: bool = False  # whether to go on with the good lines
     my_labels: bool = False  # whether to lay the labels made in the window over it
-
-    def refuse_unless_skipping(self, problems: Sequence[Problem], good: int | None = None) -> None:
-        if problems and not (self.skip_bad and good != 0):
-            advice = f"To go on with the {'' if good is None else f'{good:,} '}good ones, give --skip-bad."
-            raise InputError(problems=sorted(problems), advice=advice * (good != 0))
+    header: str | None = None  # the number of its line, or NO_HEADER
+    sheet: str | None = None  # a workbook's, by name
+    # Set in import settings of version 1, which guessed more. The user accepted those guesses, and labelled by them.
+    old_guesses: bool = field(default=False, compare=False)
 
     def __post_init__(self) -> None:
         check_classes(self.classes)
-        if self.form not in (None, *FORMS):
-            raise InputError(f"form must be one of {', '.join(FORMS)}, not {self.form!r}")
         if self.separator in ("tab", "\\t"):
             object.__setattr__(self, "separator", "\t")
         if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
             raise InputError(f"a separator is one character, or the word tab, not {self.separator!r}")
+        for name in ("text_column", "label_column", "header"):
+            if isinstance(getattr(self, name), int):  # as it is natural to write in Python
+                object.__setattr__(self, name, str(getattr(self, name)))
+        if self.header not in (None, NO_HEADER) and not (self.header.isdecimal() and len(self.header) < 10):
+            raise InputError(f"a header is the number of its line, or the word {NO_HEADER}, not {self.header!r}")
+
+    @property
+    def given_columns(self) -> list[str]:
+        return [name for name in (self.text_column, self.label_column) if name and name != NO_COLUMN]
+
+    def refuse_unless_skipping(self, problems: Sequence[Problem], good: int | None = None) -> None:
+        """`good` counts the other lines, if that is known."""
+        if not problems:
+            return
+        if good == 0:
+            raise InputError(problems=sorted(problems))
+        if not self.skip_bad:
+            count = "" if good is None else f"{good:,} "
+            advice = Message(f"To go on with the {count}good ones, give ", Option("skip_bad"), ".")
+            raise InputError(problems=sorted(problems), advice=advice)

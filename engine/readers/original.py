@@ -5,25 +5,26 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..data.bracketed import Bracketed, Part
+from ..data.bracketed import Bracketed
 from ..data.splits import splits_of
 from ..data.trees import Tree, Treebank
 from ..data.writing import unescape
 from ..errors import InputError, Problem, check_problem_count, quoted
 from ..progress import Progress
+from .files import File
 from .labels import class_of_score
 
 _SPLIT_CODES = {"1": "train", "2": "test", "3": "dev"}
 
 
-def read_original(parts: Sequence[Part], source: str, classes: int | None, progress: Progress) -> Bracketed:
-    """`parts` are the files of `ORIGINAL_FILES`. datasetSentences.txt is not among them: it is encoded twice over."""
-    (sentences, parents, phrases, scores, *split_file) = parts
+def read_original(files: Sequence[File], source: str, classes: int | None, progress: Progress) -> Bracketed:
+    """`files` are those of `ORIGINAL_FILES`. datasetSentences.txt is not among them: it is encoded twice over."""
+    (sentences, parents, phrases, scores, *split_file) = files
     classes = classes or 5
     numbers = _pairs(phrases, "|")
     values = _pairs(scores, "|")
     codes = _pairs(split_file[0], ",") if split_file else {}
-    token_lines, parent_lines = (part.text.rstrip().split("\n") for part in (sentences, parents))
+    token_lines, parent_lines = (file.text.rstrip().split("\n") for file in (sentences, parents))
     if len(token_lines) != len(parent_lines):
         raise InputError(f"{source}: it has {len(token_lines):,} sentences but {len(parent_lines):,} trees")
 
@@ -49,8 +50,8 @@ def read_original(parts: Sequence[Part], source: str, classes: int | None, progr
     return Bracketed(treebank, np.array(list(trees), np.int32), problems, tagged=False, reshaped=0)
 
 
-def _pairs(part: Part, separator: str) -> dict[str, str]:
-    cells = (line.rpartition(separator) for line in part.text.split("\n"))
+def _pairs(file: File, separator: str) -> dict[str, str]:
+    cells = (line.rpartition(separator) for line in file.text.split("\n"))
     return {key: value.strip() for key, _, value in cells}
 
 

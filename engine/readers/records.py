@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
+from itertools import groupby
 from typing import NamedTuple
 
-from ..data.edits import join
+from ..data.bracketed import parse_on_any_scale
 from ..data.trees import UNLABELLED, Tree
 from ..data.writing import unescape
 from ..errors import InputError, Problem
 from ..progress import Progress
 from ..text.parser import Parser
-from ..text.sentences import Pieces, parse_pieces, pieces_of
+from ..text.sentences import Pieces, is_nested_tree, join_all, parse_pieces, sentences_of
+from ..text.written import sentences_as_written
 
 _RECORDS_AT_ONCE = 400
 _TOKENISING_SHARE = 0.2
@@ -20,10 +21,15 @@ _TOKENISING_SHARE = 0.2
 class Record(NamedTuple):
     source: str
     line: int
-    text: str  # ordinary text, or a bracketed tree
+    text: str
     label: int = UNLABELLED
     split: str = ""
-    cells: Sequence[str] = ()  # its whole row, if it is from a table
+    row: int | None = None  # its place in the table, if it is from one
+    is_tree: bool = False  # whether its text is in brackets
+
+    @classmethod
+    def of_line(cls, source: str, number: int, line: str, split: str = "") -> "Record":
+        return cls(source, number, line, split=split, is_tree=is_nested_tree(line))
 
 
 def cut_records(records: Sequence[Record], progress: Progress) -> tuple[list[tuple[Record, Pieces]], list[Problem]]:
@@ -33,16 +39,14 @@ def cut_records(records: Sequence[Record], progress: Progress) -> tuple[list[tup
     for done, record in enumerate(records):
         progress(_TOKENISING_SHARE * done / len(records))
         try:
-            pieces = pieces_of(record.text, allow_empty=not record.cells)
+            good.append((record, _pieces(record)))
         except InputError as error:
             problems.append(Problem(record.source, record.line, error.cause))
-        else:
-            good.append((record, _as_written(record.text, pieces) if record.cells else pieces))
     return good, problems
 
 
 def parse_records(
-    records: Sequence[tuple[Record, Pieces]], parser: Parser | None, progress: Progress
+    records: Sequence[tuple[Record, Pieces]], parser: Parser | None, whole_lines: bool, progress: Progress
 ) -> list[tuple[Record, Tree]]:
     """A table's row becomes one tree, with the row's label at its root. A line of text gives one for each sentence."""
     found = []
@@ -50,24 +54,40 @@ def parse_records(
         progress(_TOKENISING_SHARE + (1 - _TOKENISING_SHARE) * first / len(records))
         some = records[first : first + _RECORDS_AT_ONCE]
         for (record, _), trees in zip(some, parse_pieces([pieces for _, pieces in some], parser), strict=True):
-            found += [
-                (record, _labelled(tree, record.label)) for tree in ([reduce(join, trees)] if record.cells else trees)
-            ]
+            if trees and (whole_lines or record.row is not None):
+                trees = [join_all(trees)]
+            found += [(record, _labelled(tree, record.label)) for tree in trees]
     return found
+
+
+def as_written(parsed: Sequence[tuple[Record, Tree]]) -> list[str]:
+    """Each tree's text as the file has it."""
+    written = []
+    for record, pairs in groupby(parsed, key=lambda pair: pair[0]):
+        trees = [tree for _, tree in pairs]
+        if record.is_tree:
+            written += [tree.text for tree in trees]  # its brackets hold labels, which may change
+        else:
+            written += sentences_as_written(record.text, [tree.tokens for tree in trees])
+    return written
+
+
+def _pieces(record: Record) -> Pieces:
+    if record.is_tree:
+        return parse_on_any_scale(record.text)
+    sentences = sentences_of(record.text)
+    return sentences if record.row is None else _with_own_spelling(record.text, sentences)
 
 
 def _labelled(tree: Tree, label: int) -> Tree:
     return tree if label == UNLABELLED else replace(tree, labels=(*tree.labels[:-1], label))
 
 
-def _as_written(text: str, pieces: Pieces) -> Pieces:
+def _with_own_spelling(text: str, sentences: list[list[str]]) -> Pieces:
     """Text that is already cut into tokens, as in GLUE's tables, keeps their spelling."""
     words = [word for word in text.split(" ") if word]
-    sentences = [one for one in pieces if isinstance(one, list)]
     tokens = [token for sentence in sentences for token in sentence]
-    if len(words) != len(tokens) or any(
-        word != token and word != '"' for word, token in zip(words, tokens, strict=True)
-    ):
-        return pieces
+    if len(words) != len(tokens) or any(word not in (token, '"') for word, token in zip(words, tokens, strict=True)):
+        return sentences
     remaining = iter(words)
     return [[unescape(next(remaining)) for _ in sentence] for sentence in sentences]

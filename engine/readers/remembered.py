@@ -5,12 +5,13 @@ import json
 from dataclasses import asdict, fields, replace
 from pathlib import Path
 
-from ..errors import InputError
+from ..decoding import UTF_8
+from ..errors import InputError, Message, Option
 from ..storage import PathLike, home_folder, write_atomically
 from .options import ReadOptions
 from .places import STANDARD_INPUT, lasting_name
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def _path(data: str) -> Path:
@@ -34,7 +35,12 @@ def recall(data: str) -> ReadOptions | None:
     except (OSError, ValueError, KeyError, TypeError, RecursionError):
         return None
     well_formed = all(isinstance(getattr(options, one.name), one.type) for one in fields(options))  # type: ignore[arg-type]
-    return options if well_formed and content.get("version") == FORMAT_VERSION else None
+    if not well_formed:
+        return None
+    if content.get("version") == 1:
+        # It stored UTF-8 where the user had named no encoding.
+        return replace(options, encoding=None if options.encoding == UTF_8 else options.encoding, old_guesses=True)
+    return options if content.get("version") == FORMAT_VERSION else None
 
 
 def as_the_window_read(data: PathLike, options: ReadOptions) -> ReadOptions:
@@ -42,6 +48,8 @@ def as_the_window_read(data: PathLike, options: ReadOptions) -> ReadOptions:
     if not options.my_labels:
         return options
     if data == STANDARD_INPUT:
-        raise InputError("--my-labels needs the name of the file that you labelled, not standard input")
+        raise InputError(
+            Message(Option("my_labels"), " needs the name of the file that you labelled, not standard input")
+        )
     given = {name: value for name, value in asdict(options).items() if value != getattr(ReadOptions, name)}
     return replace(recall(str(data)) or ReadOptions(), **given)

@@ -1,57 +1,49 @@
-"""What files of tags and files of pairs share: knowing them from plain text, and choosing two of their columns."""
+"""What files of tags and files of pairs share."""
 
-import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from ..data.bracketed import Part
 from ..errors import Problem
-from .columns import column_given
-from .forms import head_of
+from .files import File
+from .forms import FORMS, form_by_suffix, form_of
 from .options import ReadOptions
-from .tables import Table
 
 MOST_TOKENS = 2000  # in one example to tag, or in a source or a target
-CONLL_SUFFIXES = (".conll", ".conllu", ".iob", ".bio")
+CONLL_SUFFIXES = FORMS["conll"].suffixes
 
 Example = tuple[Sequence[str], Sequence[str]]
 
 
-def has_columns(part: Part, spaces_separate: bool) -> bool:
-    """As opposed to being plain text. Tags may follow a space, if lines are equally wide and some are blank."""
-    head = head_of(part.text)
-    if part.split or part.name.lower().endswith((".csv", ".tsv", *CONLL_SUFFIXES)):
+class FileExamples(NamedTuple):
+    examples: list[Example]
+    problems: list[Problem]
+    facts: list[str]  # what was understood
+
+
+def form_is_certain(file: File, options: ReadOptions) -> bool:
+    """The other forms are told apart by their labels, which tags and pairs do not have."""
+    if options.form or form_by_suffix(file.suffix):
         return True
-    spaced = spaces_separate and len({len(line.split()) for line in head}) == 1 and "\n\n" in part.text[:20_000].strip()
-    return 2 * sum("\t" in line.strip() for line in head) > len(head) or (spaced and len(head[0].split()) > 1)
+    return form_of(file, options).name in ("jsonl", "conll")
 
 
-def holds_sentences(part: Part) -> bool:
-    """Whether it is a spreadsheet in which most rows have a cell of several words, as no tagged token has."""
-    head = head_of(part.text)
-    spaced = [line for line in head if re.search(r"\w +\w+ +\w", line) and not line.startswith("#")]
-    return part.name.lower().endswith((".csv", ".tsv")) and 2 * len(spaced) > len(head)
+def has_columns(file: File, options: ReadOptions, spaces_separate: bool) -> bool:
+    """As opposed to being plain text. Tags may follow a space, if lines are equally wide and some are blank."""
+    if options.form == "text":
+        return False
+    if file.split or options.separator or options.given_columns or form_is_certain(file, options):
+        return True
+    widths = {len(line.split()) for line in file.head}
+    spaced = len(widths) == 1 and widths != {1} and "\n\n" in file.text[:20_000].strip()
+    return is_tabbed(file) or (spaces_separate and spaced)
+
+
+def is_tabbed(file: File) -> bool:
+    return 2 * sum("\t" in line.strip() for line in file.head) > len(file.head)
 
 
 def split_plainly(text: str, level: str) -> Sequence[str]:
     return " ".join(text.split()) if level == "char" else text.split()
-
-
-def named_columns(cells: Sequence[str], names: tuple[str, str]) -> tuple[int, int] | None:
-    """The first column with an input's name, and the last with an answer's."""
-    inputs, answers = ([i for i, cell in enumerate(cells) if re.fullmatch(one, cell.strip().lower())] for one in names)
-    return (inputs[0], answers[-1]) if inputs and answers else None
-
-
-def is_header(cells: Sequence[str], names: tuple[str, str], options: ReadOptions) -> bool:
-    given = (options.text_column or "0").lower()
-    return bool(named_columns(cells, names)) or (
-        not given.isdecimal() and given in (cell.strip().lower() for cell in cells)
-    )
-
-
-def chosen_columns(table: Table, options: ReadOptions, usual: tuple[int, int]) -> list[int]:
-    given = (options.text_column, options.label_column)
-    return [column_given(table, name) if name else place for name, place in zip(given, usual, strict=True)]
 
 
 def too_long(name: str, line: int, advice: str = "") -> Problem:

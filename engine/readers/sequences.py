@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from ..data.bracketed import Part
 from ..data.examples import NO_TAG, Examples, Texts
 from ..data.splits import splits_of
 from ..data.trees import NO_NODE, Treebank
@@ -17,15 +16,17 @@ from ..errors import InputError, Problem
 from ..progress import Progress, part_of, reporting
 from ..storage import PathLike
 from ..text.tokens import tokenise
+from .contents import facts_about, is_original_layout, read_contents
 from .exercises import EXERCISES, generate
-from .forms import form_of, head_of
-from .importing import import_survey, tell_skipped
+from .files import File
+from .forms import FORMS, form_of
+from .importing import import_survey, tell, tell_skipped
 from .options import ReadOptions
 from .pair_files import read_pairs
-from .places import read_parts, source_name
-from .sequence_columns import MOST_TOKENS, Example, has_columns, holds_sentences, split_plainly, too_long
-from .survey import survey_parts
-from .tag_files import read_tagged
+from .places import read_files, source_name
+from .sequence_columns import MOST_TOKENS, Example, FileExamples, has_columns, split_plainly, too_long
+from .survey import Survey, survey_files
+from .tag_files import form_of_tags, read_tagged
 
 _LONGEST_SENTENCE = 1000  # longer ones are trained on as running text, which is cut into windows
 
@@ -35,15 +36,18 @@ def read_lines(data: PathLike | Treebank, level: str, options: ReadOptions, prog
     if isinstance(data, Treebank):
         return _lines_of_trees(data, level)
     source = source_name(data)
-    parts, form = _parts_and_form(data, options)
-    if form == "text" and not _holds_trees(parts, form):
-        return replace(_text(parts, source, level, progress), running=True)
-    found = survey_parts(parts, source, replace(options, label_column="none", my_labels=False), progress)
-    if found.bracketed or found.question:
-        return _lines_of_trees(import_survey(found, progress=progress).trees, level)
+    files = _read_files(data, options)
+    form = form_of(files[0], options)
+    if form is FORMS["text"] and not is_original_layout(files):
+        tell(source, facts_about(files[0], form, options))
+        return replace(_text([(file.text, file.split) for file in files], source, level, progress), running=True)
+    found = survey_files(files, source, replace(options, my_labels=False), progress, text_only=True)
+    if found.bracketed or found.question or any(record.is_tree for record in found.records):
+        return _lines_of_trees(_trees(found, progress), level)
     _refuse_or_skip(found.problems, len(found), options, source)
-    rows = [Part("", " ".join(record.text.split()), record.split) for record in found.records]
-    return _text(rows, source, level, progress)
+    tell(source, found.facts)
+    rows = [(" ".join(record.text.split()), record.split) for record in found.records]
+    return _text(rows, source, level, progress, tokenised=form is FORMS["conll"])
 
 
 def read_tagged_words(
@@ -53,19 +57,13 @@ def read_tagged_words(
     if isinstance(data, Treebank):
         return _tags_of_trees(data, level)
     source = source_name(data)
-    parts, form = _parts_and_form(data, options)
-    if _holds_trees(parts, form):
-        return _tags_of_trees(
-            import_survey(survey_parts(parts, source, options, progress), progress=progress).trees, level
-        )
-    if not answers_needed and not has_columns(parts[0], spaces_separate=True):
-        return _bare_inputs(parts[0], level, words_of)
-    if form == "jsonl" or holds_sentences(parts[0]):
-        raise InputError(
-            f"{parts[0].name}: this is a table of whole texts, "
-            "but tagging needs a token and its tag on each line, or a treebank"
-        )
-    return _checked({part.split: read_tagged(part, options) for part in parts}, source, level, options, progress)
+    files = _read_files(data, options)
+    if _holds_trees(files, options):
+        return _tags_of_trees(_trees(survey_files(files, source, options, progress), progress), level)
+    if not answers_needed and not has_columns(files[0], options, spaces_separate=True):
+        return _bare_inputs(files, source, level, options, words_of)
+    read = [read_contents(file, options, form_of_tags(file, options)) for file in files]
+    return _checked({one.file.split: read_tagged(one, options) for one in read}, source, level, options, progress)
 
 
 def read_paired_texts(
@@ -78,17 +76,13 @@ def read_paired_texts(
     if isinstance(data, str) and data in EXERCISES:
         return _joined(level, data, generate(data, part_of(progress, 0, 0.6)), part_of(progress, 0.6, 1), cut)
     source = source_name(data)
-    parts, form = _parts_and_form(data, options)
-    if _holds_trees(parts, form):
+    files = _read_files(data, options)
+    if _holds_trees(files, options):
         raise _not_pairs(source)
-    if not answers_needed and not has_columns(parts[0], spaces_separate=False):
-        return _bare_inputs(parts[0], level, cut)
-    if form == "jsonl":
-        raise InputError(
-            f"{parts[0].name}: this is a table of whole texts, "
-            "but encoding and decoding needs two columns, with a tab between"
-        )
-    return _checked({part.split: read_pairs(part, options, level) for part in parts}, source, level, options, progress)
+    if not answers_needed and not has_columns(files[0], options, spaces_separate=False):
+        return _bare_inputs(files, source, level, options, cut)
+    splits = {file.split: read_pairs(file, options, level) for file in files}
+    return _checked(splits, source, level, options, progress)
 
 
 def words_of(text: str) -> list[str]:
@@ -105,16 +99,21 @@ def parent_tags(trees: Treebank) -> Texts:
     return Texts(trees.word_starts(), labels + 1, (NO_TAG, *map(str, range(classes))))
 
 
-def _parts_and_form(data: PathLike, options: ReadOptions) -> tuple[list[Part], str]:
-    parts = read_parts(data, options.encoding)
-    if not parts[0].text.strip():
-        raise InputError(problems=[Problem(parts[0].name, 1, "empty: there is no text in it")])
-    return parts, options.form or form_of(parts[0].name, head_of(parts[0].text))
+def _read_files(data: PathLike, options: ReadOptions) -> list[File]:
+    files = read_files(data, options.encoding)
+    if form_of(files[0], options).is_text and not files[0].head:
+        raise InputError(problems=[Problem(files[0].name, 1, "empty: there is no text in it")])
+    return files
 
 
-def _holds_trees(parts: Sequence[Part], form: str) -> bool:
-    original_layout = len(parts) > 1 and not parts[0].split
-    return original_layout or form in ("trees", "corenlp")
+def _holds_trees(files: Sequence[File], options: ReadOptions) -> bool:
+    return is_original_layout(files) or form_of(files[0], options).name in ("trees", "corenlp")
+
+
+def _trees(found: Survey, progress: Progress) -> Treebank:
+    imported = import_survey(found, progress=progress)
+    imported.tell()
+    return imported.trees
 
 
 def _not_pairs(source: str) -> InputError:
@@ -133,30 +132,30 @@ def _tags_of_trees(trees: Treebank, level: str) -> Examples:
 
 
 def _checked(
-    splits: Mapping[str, tuple[list[Example], list[Problem]]],
-    source: str,
-    level: str,
-    options: ReadOptions,
-    progress: Progress,
+    splits: Mapping[str, FileExamples], source: str, level: str, options: ReadOptions, progress: Progress
 ) -> Examples:
-    examples = {name: good for name, (good, _) in splits.items()}
-    problems = [problem for _, bad in splits.values() for problem in bad]
+    examples = {name: found.examples for name, found in splits.items()}
+    problems = [problem for found in splits.values() for problem in found.problems]
     _refuse_or_skip(problems, sum(map(len, examples.values())), options, source)
+    tell(source, list(dict.fromkeys(fact for found in splits.values() for fact in found.facts)))
     return _joined(level, source, examples, progress)
 
 
-def _text(parts: Sequence[Part], source: str, level: str, progress: Progress) -> Examples:
-    """Blank lines are left out. Text whose punctuation already stands apart is taken as tokenised."""
-    sample = " ".join(part.text[:50_000] for part in parts[:500])
-    size = sum(len(part.text) for part in parts)
-    tokenised = 200 * len(re.findall(r"[^\W\d_]{4}[,.;:!?]+(\s|$)", sample)) <= len(sample.split())
+def _text(
+    texts: Sequence[tuple[str, str]], source: str, level: str, progress: Progress, tokenised: bool = False
+) -> Examples:
+    """Each text comes with its split. One whose punctuation already stands apart is taken as tokenised."""
+    sample = " ".join(text[:50_000] for text, _ in texts[:500])
+    size = sum(len(text) for text, _ in texts)
+    tokenised = tokenised or 200 * len(re.findall(r"[^\W\d_]{4}[,.;:!?]+(\s|$)", sample)) <= len(sample.split())
     owners: list[str] = []
 
     def lines() -> Iterator[Sequence[str]]:
         done = 0
-        for _, text, split in parts:
+        for text, split in texts:
             for line in lines_of(text):
-                progress((done := done + len(line)) / size)
+                done += len(line)
+                progress(done / size)
                 if tokens := split_plainly(line, level) if tokenised or level == "char" else words_of(line):
                     owners.append(split)
                     yield tokens
@@ -165,11 +164,22 @@ def _text(parts: Sequence[Part], source: str, level: str, progress: Progress) ->
     return Examples(level, inputs, None, source, splits_of(owners), bool(inputs.lengths.max() > _LONGEST_SENTENCE))
 
 
-def _bare_inputs(part: Part, level: str, cut: Callable[[str], Sequence[str]]) -> Examples:
-    lines = {number: cut(line) for number, line in enumerate(lines_of(part.text), 1)}
-    if problems := [too_long(part.name, number) for number, tokens in lines.items() if len(tokens) > MOST_TOKENS]:
-        raise InputError(problems=problems)
-    return Examples(level, Texts.of(filter(None, lines.values())), source=part.name)
+def _bare_inputs(
+    files: Sequence[File], source: str, level: str, options: ReadOptions, cut: Callable[[str], Sequence[str]]
+) -> Examples:
+    inputs = []
+    owners = []
+    problems = []
+    for file in files:
+        for number, line in enumerate(lines_of(file.text), 1):
+            tokens = cut(line)
+            if len(tokens) > MOST_TOKENS:
+                problems.append(too_long(file.name, number))
+            elif tokens:
+                inputs.append(tokens)
+                owners.append(file.split)
+    _refuse_or_skip(problems, len(inputs), options, source)
+    return Examples(level, Texts.of(inputs), None, source, splits_of(owners))
 
 
 def _joined(

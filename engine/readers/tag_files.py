@@ -1,103 +1,106 @@
-"""Reads a token and its tag from each line, as CoNLL files and spreadsheets hold them."""
+"""Reads a token and its tag from each row, as CoNLL files and spreadsheets hold them."""
 
-import csv
-import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
 
-from ..data.bracketed import Part
-from ..decoding import lines_of
 from ..errors import InputError, Problem, check_problem_count
-from .forms import head_of
+from .columns import TAGS, TOKENS, Role, choose_columns, describe_column, given_column, named, samples_of
+from .contents import Contents, facts_about
+from .files import File
+from .forms import FORMS, form_of
+from .forms.conll import separator_of
+from .forms.form import Form
 from .options import ReadOptions
-from .sequence_columns import MOST_TOKENS, Example, chosen_columns, is_header, named_columns, too_long
-from .tables import Row, Table
+from .sequence_columns import MOST_TOKENS, FileExamples, too_long
+from .tables import Grid, Row, Table
 
-_CONLL_U_WIDTH = 10
-_CONLL_U_COLUMNS = (1, 3)
-_TAG_NAMES = ("(word|token|form)s?", "((ner|pos)[ _]?)?(tag|label)s?|ner|u?pos")
-_SENTENCE_NAME = re.compile(r"sent(ence)?[ _]?(#|id|idx|no\.?|number)?", re.IGNORECASE)
-_MOST_TITLE_ROWS = 5
+_SENTENCE_NAMES = ("sent(ence)?(id|idx|no|number)?",)
+_WANTED = "tagging needs a token and its tag on each line, or a treebank"
 
 
-def read_tagged(part: Part, options: ReadOptions) -> tuple[list[Example], list[Problem]]:
-    """Unless a header or CoNLL-U says otherwise, the token is the first column and the tag the last."""
-    head = [line for line in head_of(part.text) if not line.startswith("#")]
-    usual = (one for one in "\t,; " if 2 * sum(one in line.strip() for line in head) > len(head))
-    separator = options.separator or next(usual, "\t")
-    rows = list(_rows(part, separator))
-    top = islice((row for row in rows if row.cells), _MOST_TITLE_ROWS)
-    start, header = next((row for row in top if is_header(row.cells, _TAG_NAMES, options)), Row(0, []))
-    widths = Counter(len(row.cells) for row in rows if row.cells and not row.cells[0].startswith("#"))
-    width = len(header) or max(widths, key=widths.__getitem__, default=0)
-    if width < 2:
-        raise InputError(f"{part.name}: tagging needs a token and its tag on each line, or a treebank")
-    rows = [row for row in rows[start:] if not (row.cells and (row.cells == header or _is_remark(row.cells, width)))]
-    first = next((row.cells[0] for row in rows if row.cells), "")
-    places = _CONLL_U_COLUMNS if width == _CONLL_U_WIDTH and first == "1" else (0, width - 1)
-    token, tag = chosen_columns(
-        Table(part.name, header or [""] * width, [], []), options, named_columns(header, _TAG_NAMES) or places
-    )
-    examples: list[Example] = []
-    problems: list[Problem] = []
-    for sentence in _sentences(rows, header):
-        faults = [
-            Problem(part.name, line, cause)
-            for line, cells in sentence
-            if (cause := _tag_fault(cells, width, bool(header), (token, tag)))
-        ]
-        if len(sentence) > MOST_TOKENS:
-            faults.append(too_long(part.name, sentence[0].line, "; put a blank line between sentences"))
-        if not faults:
-            examples.append(([row.cells[token] for row in sentence], [row.cells[tag] for row in sentence]))
-        problems += faults
-        check_problem_count(problems)
-    return examples, problems
-
-
-def _rows(part: Part, separator: str) -> Iterator[Row]:
-    for number, line in enumerate(lines_of(part.text), 1):
-        try:
-            yield Row(number, _cells(line, separator))
-        except csv.Error as error:
-            raise InputError(problems=[Problem(part.name, number, "a cell is far too long")]) from error
-
-
-def _cells(line: str, separator: str) -> list[str]:
+def form_of_tags(file: File, options: ReadOptions) -> Form:
     """Only a spreadsheet's separators come with quoting: after a tab or a space, a quotation mark is a token."""
-    line = line.strip(" \r\n")
-    quoted = separator in ",;" and '"' in line
-    pieces = next(csv.reader([line], delimiter=separator, skipinitialspace=True)) if quoted else line.split(separator)
-    cells = [cell.strip(" ") for cell in pieces if cell or separator != " "]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
+    form = form_of(file, options)
+    if options.form not in (None, "table") or not form.is_text or form.name == "jsonl":
+        return form
+    return FORMS["table" if (options.separator or separator_of(file)) in ",;" else "conll"]
 
 
-def _sentences(rows: Sequence[Row], header: Sequence[str]) -> Iterator[list[Row]]:
+def read_tagged(read: Contents, options: ReadOptions) -> FileExamples:
+    """Unless a header says otherwise, the token is the first column and the tag the last."""
+    name = read.file.name
+    table = read.table((TOKENS, TAGS), options) if isinstance(read.content, Grid) else None
+    if table is None or len(table.columns) < 2:
+        raise InputError(f"{name}: {_WANTED}")
+    samples = samples_of(table)
+
+    def could_be(role: Role, taken: int | None) -> Sequence[int]:
+        free = [place for place, cells in enumerate(samples) if cells and place != taken]
+        return free[:1] if role is TOKENS else free[-1:]
+
+    token, tag = choose_columns(table, (TOKENS, TAGS), options, could_be)
+    assert tag is not None
+    is_certain = options.text_column or named(table, TOKENS.names)
+    if any(map(_are_sentences, [samples[token]] if is_certain else samples)):
+        raise InputError(f"{name}: this is a table of whole texts, but {_WANTED}")
+    chosen = f"The tokens are {describe_column(table, token)}, and the tags {describe_column(table, tag)}."
+    found = FileExamples([], [], [*facts_about(read.file, read.form, options), *_facts(table), chosen])
+    for sentence in _sentences(table):
+        faults = [Problem(name, row.line, cause) for row in sentence if (cause := _fault(row, token, tag))]
+        if len(sentence) > MOST_TOKENS:
+            faults.append(too_long(name, sentence[0].line, "; put a blank line between sentences"))
+        if faults:
+            found.problems.extend(faults)
+            check_problem_count(found.problems)
+        else:
+            found.examples.append(([row.cells[token] for row in sentence], [row.cells[tag] for row in sentence]))
+    return found
+
+
+def sentences_table(read: Contents, options: ReadOptions) -> Table:
+    """For tasks that want only the words: a row for each sentence."""
+    table = read.table((TOKENS, TAGS), options)
+    token = given_column(table, TOKENS, options)
+    if token is None:
+        token = (named(table, TOKENS.names) or [0])[0]
+    rows = []
+    for sentence in _sentences(table):
+        words = [" ".join(row.cells[token] for row in sentence)]
+        first = next((row for row in sentence if row.fault), sentence[0])
+        rows.append(Row(first.line, words, first.fault))
+    return Table(
+        table.name, ["text"], rows, [*_facts(table), f"Its sentences are made of {describe_column(table, token)}."]
+    )
+
+
+def _are_sentences(cells: Sequence[str]) -> bool:
+    return 2 * sum(1 for cell in cells if len(cell.split()) > 2) > len(cells)
+
+
+def _facts(table: Table) -> Sequence[str]:
+    """Without the remark that the first row may be a header, which any token and tag would draw."""
+    return table.facts if table.header else table.facts[:1]
+
+
+def _sentences(table: Table) -> Iterator[list[Row]]:
     """One ends at a blank line, or before a new value in a column that numbers them."""
-    numbers = next((place for place, name in enumerate(header) if _SENTENCE_NAME.fullmatch(name)), None)
+    numbers = named(table, _SENTENCE_NAMES)
     sentence: list[Row] = []
     current = ""
-    for row in [*rows, Row(0, [])]:
-        number = current if numbers is None else "".join(row.cells[numbers : numbers + 1]) or current
-        if sentence and (not row.cells or number != current):
+    for row in table.rows:
+        if not (row.filled or row.fault):
+            continue
+        number = (row.cells[numbers[0]].strip() if numbers else "") or current
+        if sentence and (row.after_blank or number != current):
             yield sentence
             sentence = []
-        sentence += [row] * bool(row.cells)
+        if not row.remark:
+            sentence.append(row._replace(cells=[cell.strip(" ") for cell in row.cells]))
         current = number
+    if sentence:
+        yield sentence
 
 
-def _tag_fault(cells: Sequence[str], width: int, headed: bool, places: tuple[int, int]) -> str:
-    """Under a header, the columns after those that are read may be empty."""
-    if len(cells) > width or len(cells) < (1 + max(places) if headed else width):
-        return f"ragged columns: it has {len(cells)} where the others have {width}"
-    return "" if all(cells[place] for place in places) else "its token or its tag is empty"
-
-
-def _is_remark(cells: Sequence[str], width: int) -> bool:
-    """A comment, the start of a document, or one of CoNLL-U's lines for a contraction. A # may also be a token."""
-    comment = bool(cells) and cells[0].startswith("#") and (len(cells) != width or "=" in "".join(cells))
-    contraction = len(cells) == _CONLL_U_WIDTH and re.fullmatch(r"\d+[-.]\d+", cells[0])
-    return bool(comment or contraction or list(cells[:1]) == ["-DOCSTART-"])
+def _fault(row: Row, token: int, tag: int) -> str:
+    if row.fault:
+        return row.fault
+    return "" if row.cells[token] and row.cells[tag] else "ragged columns: it lacks a token or a tag"

@@ -18,6 +18,7 @@ def read_token_table(name: str, wanted: Set[str], common: int) -> dict[str, Floa
     `name` is a model on the hub, or a folder with its tokenizer.json and model.safetensors.
     """
     try:
+        import ml_dtypes  # noqa: F401 (importing it teaches NumPy bfloat16)
         from huggingface_hub import hf_hub_download
         from tokenizers import Tokenizer
     except ImportError as error:
@@ -39,11 +40,15 @@ def read_token_table(name: str, wanted: Set[str], common: int) -> dict[str, Floa
     # After a space, since byte-level tokenizers have other tokens for the start of a word than for its middle.
     encodings = tokenizer.encode_batch([f" {word}" for word in words], add_special_tokens=False, padding=None)
     markers = {token for token, added in tokenizer.added_tokens.items() if added.special}  # such as [UNK]
-    return {
-        word: table[pieces.ids].mean(axis=0)
-        for word, pieces in zip(words, encodings, strict=True)
-        if pieces.ids and markers.isdisjoint(pieces.ids) and (word in wanted or len(pieces.ids) == 1)
-    }
+    # SentencePiece may give that space a token of its own, which says nothing about the word.
+    tokens = {token for pieces in encodings for token in pieces.ids} - markers
+    spaces = {token for token in tokens if not tokenizer.decode([token]).strip()}
+    vectors = {}
+    for word, pieces in zip(words, encodings, strict=True):
+        own = [token for token in pieces.ids if token not in spaces]
+        if own and markers.isdisjoint(own) and (word in wanted or len(own) == 1):
+            vectors[word] = table[own].mean(axis=0)
+    return vectors
 
 
 def _table(path: str, name: str) -> Floats:
@@ -54,5 +59,5 @@ def _table(path: str, name: str) -> Floats:
                     table: Floats = file.get_tensor(key).astype(np.float32)
                     return table
     except (SafetensorError, OSError, TypeError) as error:
-        raise InputError(f"hf:{name}: could not read its weights as float32 or float16: {error}") from error
+        raise InputError(f"hf:{name}: could not read its weights as float32, float16 or bfloat16: {error}") from error
     raise InputError(f"hf:{name}: found no token table; looked for {', '.join(_TABLE_NAMES)}")

@@ -10,9 +10,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from sentree.engine import InputError, format_tree, make_plan, read_treebank
-from sentree.engine.data.bracketed import Part
+from sentree.engine.readers.files import File
 from sentree.engine.readers.options import ReadOptions
-from sentree.engine.readers.survey import survey_parts
+from sentree.engine.readers.survey import survey_files
 
 CLEAN = 'text,label\n"Dull, flat soup.",0\nThe lamp glows.,4\nIt is a box.,\n'
 READ = (["Dull , flat soup .", "The lamp glows .", "It is a box ."], [0, 4, -1])
@@ -75,7 +75,10 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(read, name, text):
         (labelled(-1, 0, 1), {"classes": 2}, [-1, 0, 1], 2),
         (labelled("Meh", "wow"), {"labels": "ugh, meh, WOW"}, [1, 2], 3),
         (labelled(3, 1, column="votes"), {}, [-1, -1], 5),
-        (labelled(3, 1, column="votes"), {"label_column": "Votes"}, [3, 1], 5),
+        (labelled(3, 0, column="votes"), {"label_column": "Votes"}, [3, 0], 5),
+        (labelled(3, 1, 4), {}, [3, 1, 4], 5),
+        (labelled(1, 4, column="stars"), {}, [0, 3], 5),
+        (labelled(1, 3, 7, 8, 10, column="rating"), {}, [0, 2, 6, 7, 9], 10),
     ],
 )
 def test_scales(read, text, options, labels, classes):
@@ -93,8 +96,12 @@ def test_scales(read, text, options, labels, classes):
         ("a.csv", labelled(2.5, 3.5, 4.5), "neither whole numbers nor scores"),
         ("a.csv", "review,comment\nA b c.,D e f.\n", "text could be in any of 'review', 'comment'"),
         ("a.csv", "text,rating,sentiment\nA b.,1,0\n", "labels could be in any of 'rating', 'sentiment'"),
-        ("a.jsonl", '[{"text": "A b."}]', "one JSON array"),
-        ("a.xlsx", "PK", "save it as CSV"),
+        ("a.json", '[\n{"text": "A b."},\n{"text" 1}]', "line 3: not JSON"),
+        ("a.xlsx", "PK", "cannot be read as a workbook"),
+        ("a.parquet", "PAR1", "cannot be read as Parquet"),
+        ("a.csv.gz", "text", "cannot be read as gzip"),
+        ("a.ods", "PK", "save it as xlsx or CSV"),
+        ("a.tar.gz", "text", "unpack it"),
         ("a.out", "A b.\n(0 (1 A) (2 b))\n  0:  0.1  0.2\n  1:  0.3  0.1\n", "line 2: .*node indices"),
         ("a.txt", "(positive (neutral a) (positive b))\n", "'positive' is not a label"),
     ],
@@ -114,7 +121,7 @@ def test_what_is_ambiguous_or_unsupported_is_named(read, name, text, cause):
             ["(3 (2 One) (2 .))", "(2 (2 a) (2 b)", "(2 (2 c) (2 d)))", "(7 e)", "(0 (2 Four) (2 .))"],
             [2, 3, 4],
         ),
-        ("a.txt", ["One.", "word " * 500, "Four."], [2]),
+        ("a.txt", ["One.", "word " * 10_001, "Four."], [2]),
     ],
 )
 def test_every_bad_line_is_listed_and_the_good_ones_may_be_kept(read, name, lines, bad):
@@ -234,7 +241,7 @@ def test_whatever_a_spreadsheet_writes_is_read_back(rows, separator, quoting, ti
     rows, text = [(f"x{words}y", label) for words, label in rows], io.StringIO()
     writer = csv.writer(text, delimiter=separator, quoting=quoting, lineterminator="\n")
     writer.writerows([["My reviews", ""], []] * titled + [("text", "label"), *rows])
-    found = survey_parts([Part("a.csv", text.getvalue())], "a.csv", ReadOptions(classes=5))
+    found = survey_files([File("a.csv", text.getvalue().encode())], "a.csv", ReadOptions(classes=5))
     assert ([(record.text, record.label) for record in found.records], found.problems) == (rows, [])
 
 
@@ -247,7 +254,7 @@ def test_whatever_a_spreadsheet_writes_is_read_back(rows, separator, quoting, ti
 )
 def test_any_text_is_surveyed_or_refused(pieces, name):
     try:
-        found = survey_parts([Part(name, "".join(pieces))], name, ReadOptions())
+        found = survey_files([File(name, "".join(pieces).encode())], name, ReadOptions())
     except InputError as error:
         assert name in str(error)  # noqa: PT017
     else:

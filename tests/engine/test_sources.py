@@ -62,13 +62,15 @@ def test_the_size_limit_holds_after_unzipping(tmp_path, monkeypatch):
 
 
 def test_encodings(tmp_path):
-    path, text = tmp_path / "trees.txt", "(2 tea)\r\n(3 café)\r\n"
-    path.write_bytes(text.encode("utf-8-sig"))
-    assert read_treebank(path).texts() == ["tea", "café"]
-    path.write_bytes(text.encode("cp1252"))
-    with pytest.raises(InputError, match=r"line 2: not utf-8 .*--encoding"):
+    path = tmp_path / "trees.txt"
+    path.write_bytes("(2 чай)\r\n(3 прекрасно)\r\n".encode("cp1251"))
+    with pytest.raises(InputError, match=r"line 1: not utf-8 .*--encoding"):
         read_treebank(path)
-    assert read_treebank(path, encoding="cp1252").texts() == ["tea", "café"]
+    assert read_treebank(path, encoding="cp1251").texts() == ["чай", "прекрасно"]
+    path.write_bytes("(2 tea)\r\n(3 café)\r\n".encode("cp1252"))
+    assert read_treebank(path).texts() == ["tea", "café"]
+    with pytest.raises(InputError, match="line 2: not utf-8"):
+        read_treebank(path, encoding="utf-8")
 
 
 def test_a_fingerprint_depends_on_the_trees_alone(tmp_path, sample):

@@ -1,5 +1,7 @@
+import gzip
 import json
 
+import ml_dtypes
 import numpy as np
 import pytest
 from safetensors.numpy import save_file
@@ -96,3 +98,30 @@ def test_a_hugging_face_folder_gives_each_word_the_mean_of_its_pieces(tmp_path):
     found = load_vectors(f"hf:{tmp_path}", {"goodness", "zzz"}, lambda share: None)
     expected = {"fine": [0, 0, 0, 1], "good": [0, 1, 0, 0], "goodness": [0, 0.5, 0.5, 0]}
     assert dict(zip(found.words, found.table.tolist(), strict=True)) == expected
+
+
+def test_a_bfloat16_table_and_sentencepieces_space(tmp_path):
+    pieces = ["<unk>", "▁", "▁good", "zz"]
+    space = {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "always"}
+    tokenizer = {
+        "version": "1.0",
+        "added_tokens": [],
+        "pre_tokenizer": {"type": "Metaspace", **space},
+        "decoder": space,
+        "model": {"type": "Unigram", "unk_id": 0, "vocab": [[piece, -1.0] for piece in pieces]},
+    }
+    (tmp_path / "tokenizer.json").write_text(json.dumps(tokenizer))
+    save_file({"shared.weight": np.eye(4).astype(ml_dtypes.bfloat16)}, tmp_path / "model.safetensors")
+    found = load_vectors(f"hf:{tmp_path}", {"good", "zz"}, lambda share: None)
+    assert dict(zip(found.words, found.table.tolist(), strict=True)) == {"good": [0, 0, 1, 0], "zz": [0, 0, 0, 1]}
+
+
+def test_a_broken_key_costs_only_its_own_line(tmp_path, caplog):
+    content = b"4 3\nnan 4 5 6 \ncaf\xc3 7 7 7 \n 8 8 8 \ngood 1 2 3 \n"
+    assert read(tmp_path, content, common=10) == {"nan": [4, 5, 6], "good": [1, 2, 3]}
+    assert "passed over 2 of its lines, from line 3" in caplog.text
+
+
+def test_gzipped_vectors(tmp_path):
+    (tmp_path / "words.vec.gz").write_bytes(gzip.compress(GLOVE.encode()))
+    assert "good" in load_vectors(tmp_path / "words.vec.gz", {"good"}, lambda share: None).words

@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple, TextIO
@@ -13,7 +13,7 @@ from ...data.predictions import Prediction, Predictions
 from ...data.scales import class_names, class_signs
 from ...data.trees import UNLABELLED, Treebank
 from ...data.writing import format_trees
-from ...errors import InputError
+from ...errors import InputError, Message, Option
 from ...inspection.inspection import Inspection, inspect_each
 from ...outputs import FileKind
 from ...progress import Progress
@@ -22,10 +22,12 @@ from ...readers.options import ReadOptions
 from ...readers.records import Record
 from ...readers.streaming import read_batches
 from ...readiness import prepare
-from ...sheets import as_text_cell, csv_row
+from ...sheets import Sheet, as_text_cell, csv_row
 from ...storage import PathLike
 from ...text.parser import Parser
+from .long_texts import predict_any_length
 from .model import Model
+from .scores import scored_table
 
 _DEEPEST_INDENT = 40
 
@@ -34,7 +36,6 @@ class Result(NamedTuple):
     prediction: Prediction
     unknown: list[int]
     record: Record | None  # the line or row that it came from; None in a file of trees
-    columns: Sequence[str]  # of the table that it came from
 
 
 class Batch(NamedTuple):
@@ -55,20 +56,21 @@ def _write_text(batches: Iterable[Batch], classes: int, out: TextIO) -> None:
     """Each sentence, with its phrases indented below it."""
     signs = class_signs(classes)
     names = class_names(classes)
-    for prediction, unknown, *_ in _each(batches):
+    for prediction, unknown, _ in _each(batches):
         tree = prediction.tree
         labels = prediction.labels.tolist()
         chances = prediction.probabilities.max(1).tolist()
         for node in sorted(range(len(tree)), key=lambda node: (tree.spans[node][0], -node)):
             phrase = tree.text if node == tree.root else tree.short_phrase(node, 12)
-            phrase += "  (unknown word)" * (not tree.children(node) and tree.spans[node][0] in unknown)
+            if not tree.children(node) and tree.spans[node][0] in unknown:
+                phrase += "  (unknown word)"
             indent = "  " * min(tree.depths[node], _DEEPEST_INDENT)
             out.write(f"{signs[labels[node]]:>2} {names[labels[node]]:<13} {chances[node]:4.0%}  {indent}{phrase}\n")
         out.write("\n")
 
 
 def _write_jsonl(batches: Iterable[Batch], _classes: int, out: TextIO) -> None:
-    for prediction, unknown, source, _ in _each(batches):
+    for prediction, unknown, source in _each(batches):
         tree = prediction.tree
         columns = zip(tree.spans, tree.labels, prediction.labels.tolist(), _rounded(prediction), strict=True)
         nodes: list[dict[str, Any]] = [
@@ -101,27 +103,11 @@ def _write_csv(batches: Iterable[Batch], classes: int, out: TextIO) -> None:
             table.writerow([number, *tree.spans[node], as_text_cell(tree.phrase(node)), gold, label, *shares])
 
 
-def _write_rows(batches: Iterable[Batch], classes: int, out: TextIO) -> None:
-    """Whole sentences only, after a table's own columns if they came from one."""
-    table = csv.writer(out, lineterminator="\n")
-    names = class_names(classes)
-    written = None
-    added = ["predicted", "predicted_name", "predicted_sentiment", *(f"p{label}" for label in range(classes))]
-    for prediction, _, record, columns in _each(batches):
-        if written is None:
-            table.writerow(csv_row([*(written := columns or ["text"]), *added]))
-        own = record.cells if record and len(record.cells) == len(written) else [prediction.tree.text]
-        figures = np.append(prediction.sentiment[-1], prediction.probabilities[-1]).astype(np.float64).round(4).tolist()
-        padding = [""] * (len(written) - len(own))
-        table.writerow(csv_row([*own, *padding, prediction.label, names[prediction.label], *figures]))
-
-
-FORMATS: dict[str, Callable[[Iterable[Batch], int, TextIO], None]] = {
+_NODE_WRITERS: dict[str, Callable[[Iterable[Batch], int, TextIO], None]] = {
     "text": _write_text,
     "jsonl": _write_jsonl,
     "ptb": _write_ptb,
     "csv": _write_csv,
-    "rows": _write_rows,
 }
 FILE_KINDS = {
     "text": FileKind.TEXT,
@@ -130,6 +116,8 @@ FILE_KINDS = {
     "csv": FileKind.TABLE,
     "rows": FileKind.TABLE,
 }
+FORMATS = tuple(FILE_KINDS)
+_SHOWING_GOLD = ("jsonl", "csv")
 
 
 def write_predictions(
@@ -151,21 +139,33 @@ def write_predictions(
 ) -> None:
     """`progress` hears the reading, and `written` the number of sentences in each batch once it is in `out`."""
     if states and format != "jsonl":
-        raise InputError("--states needs --format jsonl")
+        raise InputError(Message(Option("states"), " needs ", Option("format", "jsonl")))
+    text_only = format not in _SHOWING_GOLD
 
-    def batches() -> Iterator[Batch]:
-        for imported in read_batches(data, reading, split, parser, whole_lines, reparse, progress):
-            yield _predicted(model, imported, states, device, threads)
+    def batches() -> Iterator[Imported]:
+        for batch in read_batches(data, reading, split, parser, whole_lines, reparse, progress, text_only):
+            prepare(device)
+            yield batch
             out.flush()
-            written(len(imported.trees))
+            written(len(batch.trees))
 
-    remaining = batches()
-    first = list(islice(remaining, 1))  # so that bad input is refused before even a header is written
-    FORMATS[format](chain(first, remaining), model.classes, out)
+    if format == "rows":
+        _write_rows((scored_table(model, batch, device=device, threads=threads) for batch in batches()), out)
+        return
+    predicted = (_predicted(model, batch, states, device, threads) for batch in batches())
+    first = list(islice(predicted, 1))  # so that bad input is refused before even a header is written
+    _NODE_WRITERS[format](chain(first, predicted), model.classes, out)
+
+
+def _write_rows(sheets: Iterable[Sheet], out: TextIO) -> None:
+    table = csv.writer(out, lineterminator="\n")
+    for number, sheet in enumerate(sheets):
+        if number == 0:
+            table.writerow(csv_row(sheet.header))
+        table.writerows(map(csv_row, sheet.rows))
 
 
 def _predicted(model: Model, batch: Imported, states: bool, device: str, threads: int | None) -> Batch:
-    prepare(device)
     trees = batch.trees
     found: Iterable[Prediction]
     if states:
@@ -173,7 +173,7 @@ def _predicted(model: Model, batch: Imported, states: bool, device: str, threads
             model.check_scale(trees)
         found = inspect_each(model, trees, device=device)
     else:
-        found = model.predict(trees, device=device, threads=threads)
+        found = predict_any_length(model, trees, device, threads)
     sources = zip_longest(found, batch.records)
-    results = (Result(one, model.unknown_words(one.tree), row, batch.columns) for one, row in sources)
+    results = (Result(one, model.unknown_words(one.tree), row) for one, row in sources)
     return Batch(trees, found, results)

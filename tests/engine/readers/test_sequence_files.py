@@ -49,7 +49,7 @@ def test_other_sources_of_examples(read):
 @pytest.mark.parametrize(
     ("task", "text", "cause"),
     [
-        ("tag", "a\tX\nb\n\nc\tY\nd\tY\tZ\n\ne\tX\n", "line 2: ragged.*\n.*line 5: ragged.*\n.*the 1 good"),
+        ("tag", "a\tX\nb\n\nc\tY\nd\tY\tZ\n\ne\tX\n", "line 2: ragged.*\n.*line 5: it has 3.*\n.*the 1 good"),
         ("seq2seq", "a\tb\nc\nd\te\tf\ng\th\n", "line 2: ragged.*\n.*line 3: it has 3"),
         ("seq2seq", "just text\nmore text\n", "needs two columns"),
         ("seq2seq", "(3 (1 a) (1 b))", "not trees"),
@@ -67,3 +67,54 @@ def test_data_that_does_not_suit_its_task_is_named(read, task, text, cause):
 def test_a_spreadsheet_of_reviews_is_not_taken_for_tags(read):
     with pytest.raises(InputError, match="table of whole texts"):
         read("text,label\nIt is so good.,1\nNot at all good.,0\n", "tag", name="a.csv")
+
+
+def test_a_table_of_reviews_with_ids_is_not_taken_for_tags(read):
+    with pytest.raises(InputError, match="table of whole texts"):
+        read("id,text,label\n1,It is so good.,1\n2,Not at all good.,0\n", "tag", name="a.csv")
+
+
+def test_pairs_from_any_table(read):
+    pairs = [(("Good", "night."), ("Bonne", "nuit.")), (("Yes.",), ("Oui.",))]
+    assert read("Good night.\tBonne nuit.\tCredit: A, 1\nYes.\tOui.\tCredit: A, 2\n", "seq2seq") == pairs
+    assert read('[{"to": "Bonne nuit.", "from": "Good night."}, {"from": "Yes.", "to": "Oui."}]', "seq2seq") == pairs
+    with_ids = "id,en,fr\n1,Good night.,Bonne nuit.\n2,Yes.,Oui.\n"
+    with pytest.raises(InputError, match="sources could be in any of"):
+        read(with_ids, "seq2seq", name="a.csv")
+    assert read(with_ids, "seq2seq", name="a.csv", text_column="en", label_column="fr") == pairs
+    assert read("1 a b\tb a\n3 c\tc\n", "seq2seq")[1] == (("3", "c"), ("c",))
+
+
+def conll_u(*words):
+    rows = [f"{number}\t{word}\t_\tX" + "\t_" * 6 for number, word in enumerate(words, 1)]
+    return "\n".join([f"# text = {' '.join(words)}", *rows, "", ""])
+
+
+@pytest.mark.parametrize("name", ["a.conllu", "a.txt"])
+def test_a_language_model_reads_only_the_words_of_conll(read, name):
+    text = conll_u("See", "example.", "!") + conll_u("No")
+    assert read(text, "lm", name=name) == [(("See", "example.", "!"), None), (("No",), None)]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {
+            **{f"en-ud-{split}.conllu": conll_u(split) for split in ("train", "dev", "test")},
+            **{f"en-ud-{split}.txt": f"{split}\n" for split in ("train", "dev", "test")},
+            "LICENSE.txt": "Free.",
+        },
+        {
+            f"eng.{suffix}": f"-DOCSTART- -X- O O\n\n{split} NN I-NP X\n"
+            for suffix, split in (("train", "train"), ("testa", "dev"), ("testb", "test"))
+        },
+    ],
+)
+@pytest.mark.parametrize("task", ["tag", "lm"])
+def test_folders_as_they_are_published(tmp_path, files, task):
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    found = read_examples(tmp_path, task)
+    assert {name: found.split(name).inputs[0] for name in found.splits} == {
+        name: (name,) for name in ("train", "dev", "test")
+    }

@@ -1,13 +1,15 @@
 """What CoreNLP's sentiment tools print: each sentence, then its tree, its class, or both."""
 
 import re
-from collections.abc import Sequence
 from itertools import pairwise
 
-from ..data.bracketed import Part
-from ..decoding import lines_of
-from ..errors import InputError, Problem
-from .tables import Row, Table
+from ...data.scales import USUAL_CLASSES
+from ...decoding import lines_of
+from ...errors import InputError, Problem
+from ..files import File
+from ..options import ReadOptions
+from ..tables import Grid, Row
+from .form import Brackets, Form
 
 _CLASS = re.compile(r"\s+((very )?(negative|positive)|neutral)\s*", re.IGNORECASE)
 _NODE_FIGURES = re.compile(r"\s+\d+:(\s+-?\d+[.,]\d+)+\s*")
@@ -15,7 +17,8 @@ _ANNOTATED = re.compile(r"\([^\s()|]*\|sentiment=(-?\d+)[^\s()]*")
 _TREE = re.compile(r"\(-?\d+ (\(-?\d+ |[^\s()]+\)\s*$)")
 
 
-def is_corenlp(head: Sequence[str]) -> bool:
+def _recognises(file: File, _options: ReadOptions) -> bool:
+    head = file.head
     if any(_ANNOTATED.search(line) or re.match(r"Sentence #\d+ \(\d+ tokens", line) for line in head):
         return True
     if any(_NODE_FIGURES.fullmatch(line) and _TREE.match(before) for before, line in pairwise(head)):
@@ -25,28 +28,39 @@ def is_corenlp(head: Sequence[str]) -> bool:
     return alternates or 4 * sum(bool(_CLASS.fullmatch(line)) for line in head) > len(head)
 
 
-def trees_printed(part: Part) -> Part:
+def _read(file: File, _options: ReadOptions) -> Brackets | Grid:
+    trees = _trees_printed(file)
+    if trees.strip():
+        return Brackets(trees, USUAL_CLASSES, "CoreNLP's output, of which only the trees are read.")
+    return _classes_printed(file)
+
+
+def _trees_printed(file: File) -> str:
     """The trees alone, each still on its own line. The sentences' brackets need not balance."""
-    annotated = bool(_ANNOTATED.search(part.text))
+    annotated = bool(_ANNOTATED.search(file.text))
     kept = []
-    for number, line in enumerate(lines_of(part.text), 1):
+    for number, line in enumerate(lines_of(file.text), 1):
         if _NODE_FIGURES.fullmatch(line):
             cause = (
                 "these trees are labelled with node indices, not sentiment; run CoreNLP with -output pennTrees alone"
             )
-            raise InputError(problems=[Problem(part.name, number - 1, cause)])
-        kept.append(_ANNOTATED.sub(r"(\1", line) if (_ANNOTATED.search if annotated else _TREE.match)(line) else "\n")
-    return part._replace(text="".join(kept))
+            raise InputError(problems=[Problem(file.name, number - 1, cause)])
+        is_tree = _ANNOTATED.search(line) if annotated else _TREE.match(line)
+        kept.append(_ANNOTATED.sub(r"(\1", line) if is_tree else "\n")
+    return "".join(kept)
 
 
-def classes_printed(part: Part) -> Table:
+def _classes_printed(file: File) -> Grid:
     """For output with no trees: each sentence and the class under it."""
-    lines = [(number, line) for number, line in enumerate(lines_of(part.text), 1) if line.strip()]
+    lines = [(number, line) for number, line in enumerate(lines_of(file.text), 1) if line.strip()]
     rows = [
         Row(number, [line.strip(), after.strip() if _CLASS.fullmatch(after) else ""])
         for (number, line), (_, after) in pairwise([*lines, (0, "")])
         if not _CLASS.fullmatch(line)
     ]
     if not any(row.cells[1] for row in rows):
-        raise InputError(f"{part.name}: this output of CoreNLP has no sentiment in it; run it with -output pennTrees")
-    return Table(part.name, ["text", "label"], rows, [])
+        raise InputError(f"{file.name}: this output of CoreNLP has no sentiment in it; run it with -output pennTrees")
+    return Grid(rows, ["text", "label"], implied={"classes": USUAL_CLASSES})
+
+
+FORM = Form("corenlp", "CoreNLP's output", _read, recognises=_recognises)
