@@ -21,6 +21,10 @@ _ENCODINGS = {"utf_8": UTF_8, "utf_16": "utf-16", CP1252: CP1252}  # by the libr
 _MOST_CHAOS = 0.5  # the library's measure of gibberish, such as Russian or Greek read as cp1252
 _BYTES_AT_ONCE = 2**20
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
+_HAS_NUL = Message(
+    "not text, for it has a NUL byte; remove that, or if this is UTF-16 with no mark at its start, give ",
+    Option("encoding", "utf-16-le"),
+)
 
 
 def check_size(size: int, source: str) -> None:
@@ -97,5 +101,6 @@ def _take(file: io.TextIOWrapper, source: str, whole: bool, first_line: int = 1)
     except UnicodeError as error:
         raise not_text(first_line) from error
     if found := _NOT_TEXT.search(text):
-        raise not_text(first_line + text.count("\n", 0, found.start()))
+        line = first_line + text.count("\n", 0, found.start())
+        raise InputError(problems=[Problem(source, line, _HAS_NUL)]) if found[0] == "\0" else not_text(line)
     return text.replace("\ufeff", "")

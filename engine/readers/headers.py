@@ -11,7 +11,7 @@ from .tables import Grid, Row, Table, check_shape, usual_width
 
 _MOST_TITLE_ROWS = 10
 _ROWS_TO_JUDGE_BY = 30
-_LONGEST_NAME = 60
+_MOST_WORDS_IN_A_NAME = 5
 # Columns that nothing reads, but which show that a row is the header of a table of texts.
 _OTHER_NAMES = (
     "(row|user|customer|review|response|respondent|item|product)?(id|name)|index|idx|date|timestamp|split"
@@ -147,8 +147,14 @@ def _stands_over_values(row: Row, below: Sequence[Row]) -> bool:
     alike = [other.cells for other in below[:_ROWS_TO_JUDGE_BY] if len(other.cells) == len(row.cells)]
     columns = zip(row.cells, *alike, strict=True)
     tops = [top for top, *cells in columns if top.strip() and any(cells) and all(map(_is_value, cells))]
-    short = all(len(cell) < _LONGEST_NAME or cell.rstrip().endswith("?") for cell in row.cells)
-    return bool(tops) and short and not any(map(_is_value, tops))
+    return bool(tops) and not any(map(_is_value, tops)) and all(map(_could_be_name, row.cells))
+
+
+def _could_be_name(cell: str) -> bool:
+    """A few words, or a survey's question."""
+    if cell.rstrip().endswith("?"):
+        return True
+    return len(cell.split()) <= _MOST_WORDS_IN_A_NAME and not _is_sentence(cell)
 
 
 def _may_be_header(row: Row) -> bool:

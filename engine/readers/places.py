@@ -28,7 +28,7 @@ SPLIT_WORDS = {name: name for name in SPLITS} | {"training": "train", "testing":
 SPLIT_WORDS |= dict.fromkeys(("val", "valid", "validation", "development", "testa"), "dev") | {"testb": "test"}
 
 _PLAIN_SUFFIXES = ("", ".txt", ".trees", ".tree", ".ptb", ".mrg")
-_OTHER_SUFFIXES = (".json", ".out")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".out")
 _ADVICE = dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers"), "save it as xlsx or CSV")
 _ADVICE |= dict.fromkeys((".docx", ".doc", ".odt", ".rtf", ".pdf"), "save it as plain text")
 _ADVICE |= dict.fromkeys((".tgz", ".bz2", ".xz", ".7z", ".rar", ".tar"), "unpack it, or make a zip of it")
@@ -63,7 +63,7 @@ def is_collection(data: PathLike) -> bool:
 def data_suffixes() -> list[str]:
     """Of the files that are read, as for a file dialog."""
     own = [suffix for form in FORMS.values() for suffix in form.suffixes]
-    return [*filter(None, _PLAIN_SUFFIXES), *own, *_OTHER_SUFFIXES, ".gz", ".zip"]
+    return [*filter(None, _PLAIN_SUFFIXES), *own, ".out", ".gz", ".zip"]
 
 
 def check_kind(data: PathLike) -> None:
@@ -194,8 +194,7 @@ def _kinds_of_file() -> list[tuple[str, ...]]:
     # Universal Dependencies puts the bare text beside each annotated file, and CoNLL-2003 has eng.train.
     annotated = FORMS["conll"].suffixes
     named_for_splits = tuple(f".{word}" for word in SPLIT_WORDS)
-    tables = FORMS["table"].suffixes + FORMS["jsonl"].suffixes + (".out",)
-    return [annotated, _PLAIN_SUFFIXES, tables, named_for_splits, tuple(data_suffixes())]
+    return [annotated, _PLAIN_SUFFIXES, _TABLE_SUFFIXES, named_for_splits, tuple(data_suffixes())]
 
 
 def _splits_named(path: PurePath) -> set[str]:

@@ -82,20 +82,21 @@ def _facts(table: Table) -> Sequence[str]:
 
 
 def _sentences(table: Table) -> Iterator[list[Row]]:
-    """One ends at a blank line, or before a new value in a column that numbers them."""
+    """One ends before a new value in a column that numbers them, or else at a blank line."""
     numbers = named(table, _SENTENCE_NAMES)
     sentence: list[Row] = []
     current = ""
     for row in table.rows:
         if not (row.filled or row.fault):
             continue
-        number = (row.cells[numbers[0]].strip() if numbers else "") or current
-        if sentence and (row.after_blank or number != current):
+        number = row.cells[numbers[0]].strip() if numbers else ""
+        starts_anew = number != current if number else row.after_blank
+        if sentence and starts_anew:
             yield sentence
             sentence = []
         if not row.remark:
             sentence.append(row._replace(cells=[cell.strip(" ") for cell in row.cells]))
-        current = number
+        current = number or current
     if sentence:
         yield sentence
 

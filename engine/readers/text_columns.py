@@ -64,7 +64,11 @@ def _are_splits(cells: Sequence[str]) -> bool:
 
 
 def _are_ids(cells: Sequence[str]) -> bool:
-    return len(cells) > 5 and len(set(cells)) == len(cells) and all(cell.isdecimal() for cell in cells)
+    """Whole numbers that all differ: more than any scale has, or else a few that count up."""
+    if len(set(cells)) < len(cells) or not all(cell.isdecimal() for cell in cells):
+        return False
+    counts_up = list(cells) == sorted(cells, key=lambda cell: (len(cell), cell))
+    return len(cells) > (5 if counts_up else 11)
 
 
 def _most(answers: Sequence[bool]) -> bool:

@@ -16,9 +16,7 @@ Record = dict[str, str] | str  # an object's cells, or else why it has none
 
 
 def _recognises(file: File, _options: ReadOptions) -> bool:
-    start = "".join(file.head[:3])
-    is_list_of_texts = file.suffix == ".json" and start.startswith("[")
-    return is_list_of_texts or re.match(r'\s*(\[\s*)?\{\s*"', start) is not None
+    return re.match(r'\s*(\[\s*)?\{\s*"', "".join(file.head[:3])) is not None
 
 
 def _read(file: File, _options: ReadOptions) -> Grid:
@@ -95,4 +93,4 @@ def _record(value: object) -> Record:
     return cells
 
 
-FORM = Form("jsonl", "JSON", _read, (".jsonl", ".ndjson"), _recognises)
+FORM = Form("jsonl", "JSON", _read, (".jsonl", ".ndjson", ".json"), _recognises)

@@ -11,7 +11,7 @@ from ..tables import Grid, Row, check_shape
 from .form import Form
 
 # "5 stars, and well earned" is a review.
-_LABELLED = re.compile(r"(-1|[0-5]) +(?!stars?\b|out of\b)[^\t]*[^\W\d][^\t]*", re.IGNORECASE)
+_LABELLED = re.compile(r"(-1|[0-5])[ \xa0]++(?!stars?\b|out of\b)[^\t]*[^\W\d][^\t]*", re.IGNORECASE)
 _NO_LABEL = Message("it does not start with a label; if no line does, give ", Option("form", "text"))
 
 

@@ -6,6 +6,7 @@ import io
 import re
 import zipfile
 import zlib
+from functools import partial
 
 import python_calamine
 from xlsxwriter.utility import xl_cell_to_rowcol
@@ -24,10 +25,8 @@ _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Z]{1,3})(\d{1,9})
 def _read(file: File, options: ReadOptions) -> Grid:
     try:
         _check_unpacked_size(file)
-        with python_calamine.CalamineWorkbook.from_filelike(
-            io.BytesIO(file.content), load_merged_cells=False
-        ) as workbook:
-            sheet = workbook.get_sheet_by_name(_sheet_name(workbook, file, options))
+        with python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(file.content)) as workbook:
+            sheet = _sheet(workbook, file, options)
             check_shape(file.name, sheet.total_height, sheet.total_width)
             values = sheet.to_python(skip_empty_area=False)
     except (python_calamine.CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
@@ -55,17 +54,23 @@ def _check_unpacked_size(file: File) -> None:
                 )
 
 
-def _sheet_name(workbook: "python_calamine.CalamineWorkbook", file: File, options: ReadOptions) -> str:
+def _sheet(
+    workbook: "python_calamine.CalamineWorkbook", file: File, options: ReadOptions
+) -> "python_calamine.CalamineSheet":
+    """The one that is named, or else the only visible one with anything in it."""
+    load = partial(workbook.get_sheet_by_name, load_merged_cells=False)
     sheets = [one for one in workbook.sheets_metadata if one.typ == python_calamine.SheetTypeEnum.WorkSheet]
     for sheet in sheets:
         if options.sheet and sheet.name.casefold() == options.sheet.casefold():
-            return sheet.name
+            return load(sheet.name)
     visible = [one.name for one in sheets if one.visible == python_calamine.SheetVisibleEnum.Visible]
-    filled = [name for name in visible if workbook.get_sheet_by_name(name).height]
+    if len(visible) == 1 and not options.sheet:
+        return load(visible[0])
+    filled = [name for name in visible if load(name).height]
     if not filled:
         raise InputError(f"{file.name}: empty: there are no rows in it")
     if len(filled) == 1 and not options.sheet:
-        return filled[0]
+        return load(filled[0])
     cause = f"it has no sheet {options.sheet!r}" if options.sheet else "it has several sheets"
     choices = joined(" or ", [Option("sheet", name) for name in filled])
     raise InputError(Message(f"{file.name}: {cause}; give ", choices))

@@ -60,6 +60,7 @@ def typed(option):
         ("a.txt", "0 a b\n4 c d\n" * 3 + "So good\n", {}, [[-1] * 7, [0, 4] * 3]),
         ("a.txt", "(3 (2 a) (7 b))\n(1 c)\n", {"classes": "8"}, [[3, 1], [1]]),
         ("a.txt", "Отличный фильм\n".encode("cp1251"), {"encoding": "cp1251"}, [[-1]]),
+        ("a.txt", "So good.\n".encode("utf-16-le"), {}, [[-1]]),
         ("a.xlsx", two_sheets(), {}, [[0, 3], [4, 3]]),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "",

@@ -172,8 +172,9 @@ def test_a_written_table_keeps_text_as_text(tmp_path):
     for _ in ("new", "replaced"):
         write_table(sheet, tmp_path / "a.xlsx")
         write_table(sheet, tmp_path / "a.csv")
-    with CalamineWorkbook.from_path(tmp_path / "a.xlsx", load_merged_cells=False) as workbook:
-        assert workbook.get_sheet_by_index(0).to_python()[1:] == [[text, 4, 0.25] for text in texts]
+    with CalamineWorkbook.from_path(tmp_path / "a.xlsx") as workbook:
+        rows = workbook.get_sheet_by_index(0, load_merged_cells=False).to_python()
+    assert rows[1:] == [[text, 4, 0.25] for text in texts]
     assert (tmp_path / "a.csv").read_text("utf-8-sig").splitlines()[1:3] == ["'=1+1,4,0.25", "007,4,0.25"]
 
 
