@@ -14,8 +14,9 @@ from ...engine.readers.options import NO_COLUMN, NO_HEADER, ReadOptions
 from ...engine.readers.survey import Survey
 from ...engine.sheets import SheetValue
 from ..state.opening import Opener
-from .sheet_view import SheetView
-from .widgets import column, compact_box, offer, plain_label, row
+from ..widgets.controls import compact_box, offer, plain_label
+from ..widgets.layouts import column, row
+from ..widgets.sheet_view import SheetView
 
 _ENCODINGS = {
     "utf-8": "UTF-8",
