@@ -4,6 +4,7 @@ import csv
 import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple, TextIO
 
@@ -11,23 +12,22 @@ import numpy as np
 
 from ...data.predictions import Prediction, Predictions
 from ...data.scales import class_names, class_signs
-from ...data.trees import UNLABELLED, Treebank
+from ...data.trees import UNLABELLED, Treebank, check_scale
 from ...data.writing import format_trees
 from ...errors import InputError, Message, Option
-from ...inspection.inspection import Inspection, inspect_each
+from ...inspection.inspection import Inspection
 from ...outputs import FileKind
 from ...progress import Progress
 from ...readers.importing import Imported
 from ...readers.options import ReadOptions
 from ...readers.records import Record
 from ...readers.streaming import read_batches
-from ...readiness import prepare
 from ...sheets import Sheet, as_text_cell, csv_row
 from ...storage import PathLike
 from ...text.parser import Parser
-from .long_texts import predict_any_length
+from .long_texts import of_any_length
 from .model import Model
-from .scores import scored_table
+from .scored_tables import scored_table
 
 _DEEPEST_INDENT = 40
 
@@ -144,7 +144,6 @@ def write_predictions(
 
     def batches() -> Iterator[Imported]:
         for batch in read_batches(data, reading, split, parser, whole_lines, reparse, progress, text_only):
-            prepare(device)
             yield batch
             out.flush()
             written(len(batch.trees))
@@ -170,10 +169,14 @@ def _predicted(model: Model, batch: Imported, states: bool, device: str, threads
     found: Iterable[Prediction]
     if states:
         if trees.labels.max(initial=-1) >= 0:
-            model.check_scale(trees)
-        found = inspect_each(model, trees, device=device)
+            check_scale(trees, model.classes)
+        found = model.inspect_each(trees, device=device)
+    elif model.has_chain:
+        predict = partial(model.predict, device=device, threads=threads)
+        predict_roots = partial(model.predict_roots, device=device, threads=threads)
+        found = Predictions(trees, of_any_length(trees, lambda some: predict(some).probabilities, predict_roots))
     else:
-        found = predict_any_length(model, trees, device, threads)
+        found = model.predict(trees, device=device, threads=threads)
     sources = zip_longest(found, batch.records)
     results = (Result(one, model.unknown_words(one.tree), row) for one, row in sources)
     return Batch(trees, found, results)

@@ -160,10 +160,11 @@ def test_a_sentence_past_the_parsers_limit_is_parsed_by_clauses():
 def test_phrase_by_phrase_is_the_same_as_all_at_once(monkeypatch, sample):
     model = load_model("lstm")
     trees = sample[:20]
+    at_once = model.predict(trees).probabilities
     monkeypatch.setattr(long_texts, "MOST_STEPS", 30)
     monkeypatch.setattr(long_texts, "_WORDS_AT_ONCE", 20)
-    found = long_texts.predict_any_length(model, trees, "cpu", 1)
-    np.testing.assert_allclose(found.probabilities, model.predict(trees).probabilities, atol=1e-5)
+    found = long_texts.of_any_length(trees, lambda some: model.predict(some).probabilities, model.predict_roots)
+    np.testing.assert_allclose(found, at_once, atol=1e-5)
 
 
 def test_a_written_table_keeps_text_as_text(tmp_path):
