@@ -44,7 +44,7 @@ _BEGINNINGS = {
     FileKind.PDF: rb"%PDF",
     FileKind.SVG: rb"(?=<).*<svg",
     FileKind.GRAPHML: rb"(?=<).*<graphml",
-    FileKind.TREES: rb"\s*\(-?\d+ (\(|[^\s()]+\)\s*(\(|$))",
+    FileKind.TREES: rb"\s*\(-?\d+\*? (\(|[^\s()]+\)\s*(\(|$))",
     FileKind.JSON_LINES: rb'\s*\{\s*"',
     FileKind.OTHER: rb".*\x00",
 }

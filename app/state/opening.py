@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
+from psygnal import Signal
+
 from ...engine import InputError, read_examples
 from ...engine.errors import options_in
 from ...engine.progress import Progress
@@ -16,7 +18,6 @@ from ...engine.readers.remembered import recall, remember
 from ...engine.readers.survey import Survey, survey
 from ...engine.tasks.registry import TASKS, task_for_file
 from .corpus import Corpus, ExampleCorpus
-from .events import Event
 from .notices import Notice, Notices
 from .progress_jobs import ProgressJobs
 
@@ -24,17 +25,21 @@ _PLAIN = ReadOptions()
 
 
 class Opener:
+    asked = Signal()
+    surveyed = Signal()
+    opened = Signal(Corpus)
+    gave_up = Signal()
+    unplaced_asked = Signal()
+
     def __init__(self, progress_jobs: ProgressJobs, notices: Notices, kernels_ready: threading.Event) -> None:
-        self._progress_jobs, self._notices, self._kernels_ready = progress_jobs, notices, kernels_ready
-        self.data, self.options = "", _PLAIN  # of what is being opened
+        self._progress_jobs = progress_jobs
+        self._notices = notices
+        self._kernels_ready = kernels_ready
+        self.data = ""
+        self.options = _PLAIN  # of what is being opened
         self.found: Survey | None = None  # while the user is looking at it
         self._then: Callable[[], object] = lambda: None
         self._job_title = ""
-        self.asked: Event[[]] = Event()
-        self.surveyed: Event[[]] = Event()
-        self.opened: Event[[Corpus]] = Event()
-        self.gave_up: Event[[]] = Event()
-        self.unplaced_asked: Event[[]] = Event()
 
     def open(
         self, data: str, options: ReadOptions = _PLAIN, then: Callable[[], object] = lambda: None, ask: bool = False
@@ -44,7 +49,10 @@ class Opener:
             self.open_examples(data, task.name, None, then, options)
             return
         known = recall(data) if options == _PLAIN else None
-        self.data, self.options, self._then, self.found = data, known or options, then, None
+        self.data = data
+        self.options = known or options
+        self._then = then
+        self.found = None
 
         def done(found: Survey) -> None:
             self.found = found
@@ -59,7 +67,10 @@ class Opener:
     def open_examples(
         self, data: str, task: str, level: str | None, then: Callable[[], object], options: ReadOptions = _PLAIN
     ) -> None:
-        self.data, self.options, self._then, self.found = data, options, then, None
+        self.data = data
+        self.options = options
+        self._then = then
+        self.found = None
 
         def work(progress: Progress) -> tuple[Corpus, list[str]]:
             examples = read_examples(data, task, level, progress=progress, **asdict(options))
@@ -75,14 +86,16 @@ class Opener:
             self.found = found
             self.surveyed.emit()
 
-        self.options, self.found = options, None
+        self.options = options
+        self.found = None
         self._survey(done)
 
     def accept(self) -> None:
         """Goes on with the good lines of what the user has seen."""
         if (found := self.found) is None:
             return
-        data, self.found = self.data, None
+        data = self.data
+        self.found = None
 
         def work(progress: Progress) -> tuple[Corpus, list[str]]:
             while found.records and not self._kernels_ready.wait(0.05):
@@ -111,7 +124,8 @@ class Opener:
         self._then()
 
     def _survey(self, done: Callable[[Survey], None]) -> None:
-        data, options = self.data, self.options
+        data = self.data
+        options = self.options
 
         def work(progress: Progress) -> Survey:
             check_kind(data)
@@ -136,7 +150,8 @@ class Opener:
 
 
 def _notes(imported: Imported, found: Survey, corpus: Corpus) -> list[str]:
-    notes, book = list(imported.notes[len(found.facts) :]), corpus.book
+    notes = list(imported.notes[len(found.facts) :])
+    book = corpus.book
     if found.source != "sst":  # training tells of its few shared sentences; every launch need not
         notes.append(split_overlap(imported.trees))
     if imported.skipped:

@@ -1,7 +1,6 @@
 """Labels, buttons, boxes and timers, set up as the whole window wants them."""
 
 import html
-import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -17,7 +16,19 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...engine.errors import InputError, quoted
+from ...engine.errors import InputError, Option, quoted
+
+FIELD_TITLES = {
+    "form": "Kind",
+    "encoding": "Encoding",
+    "separator": "Separator",
+    "classes": "Classes",
+    "sheet": "Sheet",
+    "header": "Header",
+    "text_column": "Text column",
+    "label_column": "Label column",
+    "labels": "Labels in order",
+}
 
 
 def tooltip(text: str) -> str:
@@ -76,15 +87,10 @@ def compact_box(tip: str, characters: int) -> QComboBox:
     return box
 
 
-def in_window_terms(message: str) -> str:
-    """The engine names the command line's options, which the import dialog has as fields."""
-    message = message.replace("--labels", "--labels-in-order").replace("as in --encoding cp1252", "under Encoding")
-
-    def as_field(option: re.Match[str]) -> str:
-        field = f"“{option[1].replace('-', ' ').capitalize()}”"
-        return f"{field} " if option[0].endswith("=") else field
-
-    return re.sub(r"(?<![\w-])--([a-z][a-z-]+)=?", as_field, message)
+def as_field(option: Option) -> str:
+    """The window's wording of an option that a message names."""
+    title = FIELD_TITLES.get(option.name) or option.name.replace("_", " ").capitalize()
+    return f"“{title}: {option.value}”" if option.value else f"“{title}”"
 
 
 def parse_number(text: str) -> float:

@@ -8,7 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QMessageBox, QWidget
 
 from ...engine import DeviceError, InputError
-from .controls import in_window_terms
+from ...engine.errors import worded
+from .controls import as_field
 
 Button = QMessageBox.StandardButton
 
@@ -45,12 +46,13 @@ def show_error(parent: QWidget, error: BaseException) -> None:
         error = error.__cause__
     details = ""
     if isinstance(error, InputError | DeviceError):
-        lines = in_window_terms(str(error)).splitlines()
+        message = error.text if isinstance(error, InputError) else str(error)
+        lines = worded(message, as_field).splitlines()
         text = "\n".join(lines[:_MOST_LINES])
         if len(lines) > _MOST_LINES:
             text += "\n…"
         if isinstance(error, InputError) and len(lines) > _MOST_LINES:
-            details = "\n".join(map(str, error.problems))
+            details = "\n".join(worded(problem.text, as_field) for problem in error.problems)
     elif isinstance(error, OSError):
         text = f"{error.filename}: {error.strerror}"
     else:

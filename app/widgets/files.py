@@ -15,7 +15,7 @@ from ...engine.outputs import check_not_an_input
 from ...engine.pictures.palette import Theme
 from ...engine.progress import Progress
 from ...engine.readers.exercises import EXERCISES
-from ...engine.readers.places import NAMED_TREEBANKS, files_of
+from ...engine.readers.places import NAMED_TREEBANKS, data_suffixes, files_of
 from ...engine.tasks.model_files import bundled_models
 from ...engine.tensor_files import SUFFIX
 from ..drawing.export import FORMATS, export_tree
@@ -44,7 +44,8 @@ class Files:
         return [str(path) for path in stored] if isinstance(stored, list) else []
 
     def open_treebank(self) -> None:
-        kinds = "Data (*.txt *.csv *.tsv *.jsonl *.zip *.trees *.mrg *.out *.conll *.conllu);;All files (*)"
+        patterns = " ".join(f"*{suffix}" for suffix in data_suffixes())
+        kinds = f"Data ({patterns});;All files (*)"
         if path := QFileDialog.getOpenFileName(self._parent, "Open data", self._folder(), kinds)[0]:
             self._session.open(path)
 

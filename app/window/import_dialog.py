@@ -7,14 +7,14 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit,
 
 from ...engine import InputError
 from ...engine.data.scales import MAX_CLASSES, class_names
-from ...engine.errors import Option, joined, options_in, worded
+from ...engine.errors import joined, options_in, worded
 from ...engine.readers.forms import FORMS
 from ...engine.readers.forms.delimited import SEPARATORS
 from ...engine.readers.options import NO_COLUMN, NO_HEADER, ReadOptions
 from ...engine.readers.survey import Survey
 from ...engine.sheets import SheetValue
 from ..state.opening import Opener
-from ..widgets.controls import compact_box, offer, plain_label
+from ..widgets.controls import FIELD_TITLES, as_field, compact_box, offer, plain_label
 from ..widgets.layouts import column, row
 from ..widgets.sheet_view import SheetView
 
@@ -26,25 +26,8 @@ _ENCODINGS = {
     "cp1250": "Central European (Windows)",
     "cp1251": "Cyrillic (Windows)",
 }
-_FIELD_TITLES = {
-    "form": "Kind",
-    "encoding": "Encoding",
-    "separator": "Separator",
-    "classes": "Classes",
-    "sheet": "Sheet",
-    "header": "Header",
-    "text_column": "Text column",
-    "label_column": "Label column",
-    "labels": "Labels in order",
-}
 _HEADER_LINES = 20  # that are offered
 _LONGEST_QUESTION = 600
-
-
-def as_field(option: Option) -> str:
-    """The window's wording of an option that a message names."""
-    title = _FIELD_TITLES.get(option.name) or option.name.replace("_", " ").capitalize()
-    return f"“{title}: {option.value}”" if option.value else f"“{title}”"
 
 
 class ImportDialog(QDialog):
@@ -69,9 +52,11 @@ class ImportDialog(QDialog):
         self.classes.setSpecialValueText("as found")
         self.classes.setValue(opener.options.classes or 1)
         self.classes.setToolTip("How many classes the scale has")
-        self.summary, self.question = plain_label(wrap=True), plain_label(wrap=True)
+        self.summary = plain_label(wrap=True)
+        self.question = plain_label(wrap=True)
         self.question.setStyleSheet("font-weight: bold")
-        self.preview, self.bad_lines = SheetView(), SheetView()
+        self.preview = SheetView()
+        self.bad_lines = SheetView()
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.go = buttons.addButton("Import", QDialogButtonBox.ButtonRole.AcceptRole)
         self.go.setDefault(True)
@@ -94,12 +79,14 @@ class ImportDialog(QDialog):
         super().done(result)
 
     def _forms(self) -> QWidget:
-        self._left, self._right, both = QFormLayout(), QFormLayout(), QWidget()
+        self._left = QFormLayout()
+        self._right = QFormLayout()
+        both = QWidget()
         fields: dict[str, QWidget] = {**self.boxes, "classes": self.classes, "labels": self.labels}
         for name in ("form", "encoding", "separator", "sheet", "classes"):
-            self._left.addRow(_FIELD_TITLES[name], fields[name])
+            self._left.addRow(FIELD_TITLES[name], fields[name])
         for name in ("header", "text_column", "label_column", "labels"):
-            self._right.addRow(_FIELD_TITLES[name], fields[name])
+            self._right.addRow(FIELD_TITLES[name], fields[name])
         both.setLayout(row(self._left, self._right))
         both.layout().setSpacing(20)  # type: ignore[union-attr]
         for form in (self._left, self._right):
@@ -108,7 +95,8 @@ class ImportDialog(QDialog):
 
     def _change(self) -> None:
         chosen = {name: box.currentData() for name, box in self.boxes.items()}
-        classes, labels = self.classes.value(), self.labels.text().strip()
+        classes = self.classes.value()
+        labels = self.labels.text().strip()
         self.go.setEnabled(False)
         try:
             self._opener.change(ReadOptions(**chosen, labels=labels or None, classes=classes if classes > 1 else None))
@@ -119,7 +107,8 @@ class ImportDialog(QDialog):
         if (found := self._opener.found) is None:
             return
         self._offer(found)
-        unsettled, good = found.question or found.doubt, len(found)
+        unsettled = found.question or found.doubt
+        good = len(found)
         self.summary.setText(worded(joined(" ", [*found.facts, f"{found.tally}." if good else ""]), as_field))
         question = worded(unsettled, as_field)
         self.question.setText(question[:1].upper() + question[1:_LONGEST_QUESTION])
@@ -132,7 +121,8 @@ class ImportDialog(QDialog):
         self.go.setEnabled(bool(good) and not unsettled)
 
     def _offer(self, found: Survey) -> None:
-        options, chosen = found.options, found.chosen
+        options = found.options
+        chosen = found.chosen
         columns = {str(number): name[:40] for number, name in enumerate(found.columns, 1)}
 
         def as_found(what: str | None) -> dict[Any, str]:

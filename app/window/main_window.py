@@ -134,7 +134,7 @@ class MainWindow(QMainWindow):
             ticker(self, _CATCH_UP_MS, session.sync_models),
         )
         self._cell_timer = ticker(self, _CELL_CHECK_MS, session.own_cell.reload_if_saved)
-        session.own_cell.changed.connect(self._cell_timer.start)
+        session.own_cell.changed.connect(lambda: self._cell_timer.start())
         self._job_done.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
         session.failed.connect(lambda error: dialogs.show_error(self, error))

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ...kernels.graph import Ints, cuts_of, runs_of, starts_of
-from ..errors import InputError
+from ..errors import InputError, Message, Option
 from ..progress import Progress, no_progress
 from .display import as_svg
 from .scales import USUAL_CLASSES, infer_classes
@@ -413,8 +413,13 @@ def check_scale(trees: Treebank, classes: int) -> None:
     found = max(trees.classes, int(trees.labels.max(initial=0)) + 1)
     if trees.has_labels and found != classes:
         raise InputError(
-            f"{trees.source}: its labels are on a scale of {found} classes, but the model has {classes}; "
-            "to compare them by polarity give --map polarity, or if that scale is misjudged, --classes"
+            Message(
+                f"{trees.source}: its labels are on a scale of {found} classes, but the model has {classes}; ",
+                "to compare them by polarity give ",
+                Option("map", "polarity"),
+                ", or if that scale is misjudged, ",
+                Option("classes"),
+            )
         )
 
 

@@ -17,7 +17,7 @@ Sentences = str | Tree | Iterable[str | Tree]
 Pieces = Sequence[Tree | list[str]]  # a text's trees, or else each sentence's tokens
 
 # A bracket that opens another at once, or a line that is all one (label word) or "(label". "(3 stars) Fine." is text.
-_TREE = re.compile(r"\s*+\(\s*+([^\s()]*+\s*+\(|-?\d++(\s++[^\s()]++\s*+\))?[ \t]*+(\n|\r|$|\())")
+_TREE = re.compile(r"\s*+\(\s*+([^\s()]*+\s*+\(|-?\d++\*?(\s++[^\s()]++\s*+\))?[ \t]*+(\n|\r|$|\())")
 
 
 def looks_like_trees(text: str) -> bool:

@@ -6,6 +6,7 @@ import sys
 import nltk
 import numpy as np
 import pytest
+import xlsxwriter
 from PySide6.QtCore import Qt
 from support.controls import choose
 
@@ -106,9 +107,8 @@ def test_the_import_dialog_asks_what_is_ambiguous_and_remembers(window, qtbot, t
     path = tmp_path / "stars.csv"
     path.write_bytes("text;label\nCafé.;5\nBad.;1\nOdd.;3;3\n".encode("cp1252"))
     dialog = import_file(qtbot, window, path)
-    assert ("Encoding" in dialog.question.text(), dialog.go.isEnabled()) == (True, False)
-    choose(dialog.boxes["encoding"], "Western (Windows, Excel)")
-    qtbot.waitUntil(lambda: "stars" in dialog.question.text() and "Labels in order" in dialog.question.text())
+    assert ("“Encoding”" in dialog.summary.text(), dialog.go.isEnabled()) == (True, False)
+    assert "if they are stars, give “Labels in order: 1,2,3,4,5”" in dialog.question.text()
     qtbot.keyClicks(dialog.labels, "1,2,3,4,5")
     qtbot.waitUntil(dialog.go.isEnabled)
     assert (dialog.go.text(), dialog.bad_lines.model().rowCount()) == ("Import the 2 good ones", 1)
@@ -117,6 +117,18 @@ def test_the_import_dialog_asks_what_is_ambiguous_and_remembers(window, qtbot, t
     path.write_bytes("text;label\nThé.;2\n".encode("cp1252"))
     window.session.open(str(path))
     qtbot.waitUntil(lambda: window.session.focus.tree.labels[-1] == 1 and window.session.focus.tree.text == "Thé .")
+
+
+def test_the_import_dialog_asks_for_a_workbooks_sheet(window, qtbot, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "months.xlsx") as book:
+        for month in ("May", "June"):
+            book.add_worksheet(month).write_column(0, 0, ["text", f"{month} was fine."])
+    dialog = import_file(qtbot, window, tmp_path / "months.xlsx")
+    assert ("“Sheet: June”" in dialog.question.text(), dialog.go.isEnabled()) == (True, False)
+    choose(dialog.boxes["sheet"], "June")
+    qtbot.waitUntil(dialog.go.isEnabled)
+    dialog.go.click()
+    qtbot.waitUntil(lambda: window.session.sentences.corpus.texts == ["June was fine ."], timeout=60_000)
 
 
 def test_labelling_with_keys_suggestions_brackets_and_undo(window, qtbot, reviews):

@@ -4,7 +4,6 @@ import csv
 import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import partial
 from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple, TextIO
 
@@ -25,7 +24,6 @@ from ...readers.streaming import read_batches
 from ...sheets import Sheet, as_text_cell, csv_row
 from ...storage import PathLike
 from ...text.parser import Parser
-from .long_texts import of_any_length
 from .model import Model
 from .scored_tables import scored_table
 
@@ -171,10 +169,6 @@ def _predicted(model: Model, batch: Imported, states: bool, device: str, threads
         if trees.labels.max(initial=-1) >= 0:
             check_scale(trees, model.classes)
         found = model.inspect_each(trees, device=device)
-    elif model.has_chain:
-        predict = partial(model.predict, device=device, threads=threads)
-        predict_roots = partial(model.predict_roots, device=device, threads=threads)
-        found = Predictions(trees, of_any_length(trees, lambda some: predict(some).probabilities, predict_roots))
     else:
         found = model.predict(trees, device=device, threads=threads)
     sources = zip_longest(found, batch.records)

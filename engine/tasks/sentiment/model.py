@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,7 @@ from ...progress import Progress, no_progress
 from ...tensor_files import Tensors, in_group
 from ...text.sentences import Sentences, as_treebank
 from .chains import trace_chain
+from .long_texts import of_any_length
 from .predictor import SentimentPredictor
 
 _NO_TARGETS = Targets()
@@ -50,8 +51,13 @@ class Model(Network, SentimentPredictor):
         self, trees: Sentences, *, device: str = "auto", threads: int | None = None, progress: Progress = no_progress
     ) -> Predictions:
         treebank = as_treebank(trees, self.classes)
-        probabilities = self._infer(treebank, device, threads, roots=False, vectors=False, progress=progress)
-        return Predictions(treebank, probabilities)
+        predict_nodes = partial(
+            self._infer, device=device, threads=threads, roots=False, vectors=False, progress=progress
+        )
+        if not self.has_chain:
+            return Predictions(treebank, predict_nodes(treebank))
+        predict_roots = partial(self.predict_roots, device=device, threads=threads)
+        return Predictions(treebank, of_any_length(treebank, predict_nodes, predict_roots))
 
     def predict_roots(self, trees: Sentences, *, device: str = "auto", threads: int | None = None) -> Floats:
         """Class probabilities for whole sentences alone, which for a recurrent network is far less work."""

@@ -50,9 +50,9 @@ def test_typing_a_sentence_is_parsed_marked_and_undone_in_one_step(window, qtbot
 
 def test_too_long_a_sentence_is_refused_in_place(window, qtbot, settle, sample):
     window.sentence_bar.begin()
-    window.sentence_bar.box.insert("so " * 500)
+    window.sentence_bar.box.insert("so " * 20_000)
     assert settle(window) == sample[0]
-    assert "500 words is past the parser's limit of 400" in window.sentence_bar.remark.text()
+    assert "past the limit of 50,000 characters" in window.sentence_bar.remark.text()
 
 
 def test_retyping_a_word_follows_each_keystroke_and_escape_takes_it_back(window, qtbot, settle, sample):

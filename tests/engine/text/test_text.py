@@ -87,10 +87,11 @@ def test_the_bundled_parser_on_the_real_treebank(sst_folder):
     assert bracket_f1(bundled_parser().parse([tree.tokens for tree in test]), test) > 79
 
 
-def test_the_longest_sentence_parses_and_a_longer_one_is_refused():
+def test_the_longest_sentence_parses_and_a_longer_one_is_parsed_in_pieces():
     assert len(parse_text("very " * MOST_TOKENS)[0].tokens) == MOST_TOKENS
-    with pytest.raises(InputError, match="the text, line 3: a sentence of 401 words is past the parser's limit of 400"):
-        parse_as_one(["Fine.", "Good.", "very " * 401])
+    assert len(parse_as_one(["very " * 401])[0].tokens) == 401
+    with pytest.raises(InputError, match="the text, line 3: past the limit of 50,000 characters"):
+        parse_as_one(["Fine.", "Good.", "very " * 10_001])
 
 
 def test_the_api_takes_text_with_one_tree_for_each_string():
