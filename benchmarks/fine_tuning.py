@@ -1,4 +1,4 @@
-"""How well fine-tuning learns a few labelled sentences, and how much else it forgets.
+"""What fine-tuning reports of a few labelled sentences, beside what it really does on the test split.
 
     python benchmarks/fine_tuning.py TREEBANK_FOLDER
 
@@ -11,9 +11,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from sentree.engine import evaluate, load_model, read_treebank, train
+from sentree.engine import evaluate, load_model, measure_gains, read_treebank, train
 
-COUNTS = (5, 50, 190)
+COUNTS = (50, 190, 1000)
 
 
 def roots_only(trees):
@@ -25,16 +25,19 @@ def roots_only(trees):
 def main():
     logging.disable()
     treebank = read_treebank(sys.argv[1])
-    dev, test = treebank.split("dev"), treebank.split("test")
+    dev = treebank.split("dev")
+    test = treebank.split("test")
     order = np.random.default_rng(1).permutation(len(dev))
-    print(f"| Roots right: those; test | Before | {' | '.join(f'{count} sentences' for count in COUNTS)} |")
+    print("| Model | Sentences | Right among those | Reported change (95% interval) | Change on test |")
     for name in ("rntn", "treelstm", "lstm"):
-        start, cells = load_model(name), []
+        start = load_model(name)
         for count in COUNTS:
             trees = roots_only(dev.take(order[:count]))
             tuned = train(trees, start=start)
-            cells.append(f"{evaluate(tuned, trees).root}; {evaluate(tuned, test).root}")
-        print(f"| `{name}` | {evaluate(start, test).root} | {' | '.join(cells)} |", flush=True)
+            low, high = measure_gains(start, tuned, trees).interval
+            change = evaluate(tuned, test).root.percent - evaluate(start, test).root.percent
+            learned = evaluate(tuned, trees).seen.root
+            print(f"| `{name}` | {count:,} | {learned} | {low:+.1f} to {high:+.1f} | {change:+.1f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -87,7 +87,7 @@ class Examples:
 
     def texts(self) -> list[str]:
         """The inputs, with spaces between their tokens."""
-        tokens = np.array(self.inputs.lexicon, object)[self.inputs.places].tolist()
+        tokens = np.array(list(self.inputs.lexicon), object)[self.inputs.places].tolist()
         return [" ".join(tokens[start:end]) for start, end in pairwise(self.inputs.starts.tolist())]
 
     def split(self, name: str) -> "Examples":

@@ -2,6 +2,7 @@ import csv
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import nltk
 import numpy as np
@@ -11,7 +12,7 @@ from PySide6.QtCore import Qt
 from support.controls import choose
 
 from sentree.app.cli.main import main
-from sentree.engine import load_model
+from sentree.engine import evaluate, load_model
 
 REVIEWS = ["This gizmo is sick!", "=The battery zonked out.", "Shipping was blazing.", "It came in a box.", "Love it."]
 CORRECTED = [4, 0, 4]
@@ -83,8 +84,7 @@ def test_from_a_csv_through_a_kill_to_a_better_model(launch, qtbot, reviews, sav
     session.training.set_pace(float("inf"))
     trigger(window, "fine-tune")
     qtbot.waitUntil(lambda: session.analysis.results.value is not None, timeout=60_000)
-    assert "3 got better and 0 got worse" in session.notices.current.text
-    assert window.panels["search"].widget.table.model().rowCount() == 3
+    assert "too few labels to tell" in session.notices.current.text
     save_as(tmp_path / "tuned.safetensors")
     trigger(window, "save-model")
     save_as(tmp_path / "labels.txt")
@@ -95,12 +95,54 @@ def test_from_a_csv_through_a_kill_to_a_better_model(launch, qtbot, reviews, sav
     assert reviews.read_bytes() == before
 
     assert main(["train", str(tmp_path / "labels.txt"), "--from", "rntn", "--out", str(tmp_path / "again")]) == 0
-    assert "3 got better" in capsys.readouterr().err
+    assert "too few labels to tell" in capsys.readouterr().err
     for model in ("tuned.safetensors", "again"):
         assert main(["predict", str(reviews), "--model", str(tmp_path / model), "--format", "rows"]) == 0
         rows = list(csv.DictReader(capsys.readouterr().out.splitlines()))
         assert [int(row["predicted"]) for row in rows[:3]] == CORRECTED
         assert (rows[1]["id"], rows[1]["review"]) == ("1", f"'{REVIEWS[1]}")
+
+
+def test_fine_tuning_leaves_the_test_split_and_lists_held_out_predictions(window, qtbot):
+    session = window.session
+    book = session.sentences.corpus.book
+    test = book.trees.splits["test"][:5].tolist()
+    for place in [*range(40), *test]:
+        tree = book.trees[place]
+        book.put(place, replace(tree, labels=(*tree.labels[:-1], (tree.labels[-1] + 2) % 5)))
+    book.save()
+    session.training.set_pace(float("inf"))
+    trigger(window, "fine-tune")
+    qtbot.waitUntil(lambda: session.analysis.results.value is not None, timeout=60_000)
+
+    tuned = session.open_models.current.model
+    assert not tuned.seen.among(book.trees.take(test).texts()).any()
+    told = session.notices.current.text
+    study, matches = session.analysis.results.value
+    assert "leaving out the 5 in the test split. On 40 sentences that it had not seen" in told
+    assert f"to {study.report.scores.root}." in told
+    assert f" {len(matches.nodes)} got better" in told
+    assert study.report.scores.root.percent < evaluate(tuned, book.trees[:40]).root.percent - 10
+
+    session.analysis.choose("", by_polarity=False)
+    settle(qtbot, window)
+    assert session.analysis.study.value.report.scores.root.total == len(book.trees) - 40
+
+
+def test_accepted_suggestions_are_not_scored_until_confirmed(window, qtbot, reviews):
+    import_file(qtbot, window, reviews).go.click()
+    session = window.session
+    qtbot.waitUntil(lambda: len(session.sentences.corpus.texts) == len(REVIEWS))
+    window.panels["evaluation"].show()
+    session.labelling.turn(True)
+    press(qtbot, window, "AAAAA")
+    settle(qtbot, window)
+    assert len(session.labelling.book.labelled()) == 5
+    assert session.analysis.study.value.report.scores.all.total == 0
+
+    press(qtbot, window, str(session.focus.tree.labels[session.focus.selected]))
+    settle(qtbot, window)
+    assert session.analysis.study.value.report.scores.all.total == 1
 
 
 def test_the_import_dialog_asks_what_is_ambiguous_and_remembers(window, qtbot, tmp_path):
