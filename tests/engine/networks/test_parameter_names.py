@@ -3,8 +3,9 @@ from importlib.resources import files
 import pytest
 from support.builders import RULE_TREES
 
-from sentree.engine import InputError, load_cell, make_plan
+from sentree.engine import InputError, make_plan
 from sentree.engine.networks.architectures import ARCHITECTURES
+from sentree.engine.networks.own_cells import load_cell
 from sentree.engine.networks.parameter_names import describe_parameter
 
 
