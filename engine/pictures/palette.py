@@ -1,4 +1,7 @@
-"""Sentree's colours. Red against blue stays distinct with every common kind of colour blindness."""
+"""Sentree's colours. Red and blue mean sentiment and nothing else, so a number's sign is orange or teal.
+
+Both pairs stay distinct with every common kind of colour blindness.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -32,7 +35,8 @@ class Theme:
     faint_ink: int
     rule: int
     accent: int
-    diverging: tuple[int, ...]  # from negative, through neutral, to positive
+    diverging: tuple[int, ...]  # for sentiment: from negative, through neutral, to positive
+    signed: tuple[int, ...]  # for any other number: from below zero, through nearly the paper's colour, to above
     sequential: tuple[int, ...]  # from little to much
     series: tuple[int, ...]
 
@@ -51,6 +55,7 @@ LIGHT = Theme(
     rule=0xC9CED6,
     accent=0x6D4FD1,
     diverging=(0xBE2A2E, 0xF5A07C, 0xE8EAED, 0x82BCE3, 0x1E62AD),
+    signed=(0xA85A00, 0xF2BC57, 0xF0F1F2, 0x6BC7B8, 0x00695F),
     sequential=(0xF5F2DC, 0xB5DCA6, 0x47A69B, 0x2F618F, 0x33246B),
     series=(0x0072B2, 0xD55E00, 0x009E73, 0xCC79A7, 0xE69F00, 0x56B4E9, 0x7A5C3E, 0x66707C),
 )
@@ -62,6 +67,7 @@ DARK = Theme(
     rule=0x464D58,
     accent=0xAE98FF,
     diverging=(0xFF7063, 0xB45F4B, 0x3D434D, 0x427FB0, 0x66C2FF),
+    signed=(0xFFB52E, 0xA06F1E, 0x2B3038, 0x1F8578, 0x4FE3CC),
     sequential=(0x2A2745, 0x36598A, 0x2E9A94, 0x8BCF7A, 0xF7F0A0),
     series=(0x56B4E9, 0xFF8A3D, 0x2FC79B, 0xE59BC6, 0xF0D442, 0x8C9BFF, 0xC9A27A, 0x9AA3AF),
 )
@@ -76,3 +82,10 @@ def class_colour(theme: Theme, label: int, classes: int) -> int:
 def ramp_table(stops: tuple[int, ...]) -> Colours:
     """For colouring many values at once, by indexing. Its length is odd, so it has a middle."""
     return blend(stops, np.linspace(0, 1, 129))
+
+
+def signed_colours(theme: Theme, numbers: ArrayLike, full: float = 1.0) -> Colours:
+    """Orange below zero and teal above, at full strength from ±`full` on. The result has the shape of `numbers`."""
+    table = ramp_table(theme.signed)
+    scaled = np.nan_to_num(np.asarray(numbers, np.float64) / (full or 1.0)).clip(-1, 1)
+    return np.asarray(table[np.rint((scaled + 1) * (len(table) // 2)).astype(np.intp)])
