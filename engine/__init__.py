@@ -21,6 +21,7 @@ from .evaluation.report import Report
 from .evaluation.search import Pattern, Query, Search
 from .inspection.inspection import Inspection
 from .inspection.questions import LossChoice, Question
+from .learning.step import learn_from
 from .networks.predictor import Predictor, gradient_flow, inspect, inspect_sequence
 from .networks.recurrent import RecurrentNetwork
 from .networks.settings import Settings
@@ -86,6 +87,7 @@ __all__ = [
     "inspect",
     "inspect_sequence",
     "integrated_gradients",
+    "learn_from",
     "leave_one_out",
     "load_model",
     "load_parser",

@@ -4,6 +4,7 @@ from .alternatives import AlternativesPanel
 from .evaluation import EvaluationPanel
 from .gradient_flow import GradientFlowPanel
 from .inspector import InspectorPanel
+from .learning.panel import LearningPanel
 from .output import OutputPanel
 from .panel import Panel
 from .phrase_map import MapPanel
@@ -17,6 +18,7 @@ PANELS: list[type[Panel]] = [
     InspectorPanel,
     AlternativesPanel,
     MapPanel,
+    LearningPanel,
     TrainingPanel,
     GradientFlowPanel,
     VariantsPanel,

@@ -53,6 +53,7 @@ class Panel:
     hidden_at_quit: ClassVar[bool] = False  # for one that would be empty at the next launch
 
     widget: QWidget
+    centre: QWidget | None = None  # takes the tree's place while the panel is in sight
     state: PanelState | None = None
     in_sight = False  # open, and not behind another's tab
 
@@ -61,6 +62,10 @@ class Panel:
 
     def __init__(self, context: PanelContext) -> None:
         self.context = context
+
+    @property
+    def is_passing(self) -> bool:
+        return self.hidden_at_quit and self.id != "training"
 
     def actions(self) -> Mapping[MenuSection, Sequence[Action]]:
         return {}

@@ -26,6 +26,7 @@ class Labelling:
         self._sentences = sentences
         self._notices = notices
         self.active = False
+        self.tree_in_sight = True
         self.every_phrase = False  # whether a new sentence starts at its first word, or at its root
         self._passed: set[int] = set()
         self._opening_on: Draft | None = None  # a file's first sentence, which is on screen through no choice
@@ -46,7 +47,7 @@ class Labelling:
     @property
     def possible(self) -> bool:
         """Only trees are labelled, and only while they are drawn."""
-        return self._focus.main.reads_trees and not self._sentences.corpus.examples
+        return self.tree_in_sight and self._focus.main.reads_trees and not self._sentences.corpus.examples
 
     def turn(self, on: bool, with_queue: bool = False) -> None:
         """While it is on, new brackets are kept too, and a phrase that they leave whole keeps its label."""

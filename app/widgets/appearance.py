@@ -1,6 +1,8 @@
 """Light and dark: the system's choice or the user's, applied to Qt's own widgets and to the icons."""
 
 from importlib.resources import files
+from pathlib import Path
+from string import Template
 
 from psygnal import Signal
 from PySide6.QtCore import QByteArray, Qt
@@ -8,7 +10,7 @@ from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPalette, QP
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
-from ...engine.pictures.palette import DARK, LIGHT, Theme
+from ...engine.pictures.palette import DARK, LIGHT, Theme, blend
 
 THEMES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
 _ICON_PIXELS = 96
@@ -29,9 +31,8 @@ class Appearance:
         system_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         self.theme = DARK if self.choice == "dark" or (self.choice == "system" and system_dark) else LIGHT
         QApplication.setPalette(_palette(self.theme))
-        for widget in QApplication.allWidgets():
-            if widget.styleSheet():  # such a widget keeps its old palette until it is styled again
-                widget.setStyleSheet(widget.styleSheet())
+        if isinstance(application := QApplication.instance(), QApplication):
+            application.setStyleSheet(_style_sheet(self.theme))
         self._icons: dict[str, QIcon] = {}
         self.changed.emit()
 
@@ -50,6 +51,16 @@ class Appearance:
                 QSvgRenderer(QByteArray(drawing.replace("currentColor", f"#{colour:06x}").encode())).render(painter)
             icon.addPixmap(pixmap, mode)
         return icon
+
+
+def _style_sheet(theme: Theme) -> str:
+    colours = {name: colour for name, colour in vars(theme).items() if isinstance(colour, int)}
+    colours["tint"] = int(blend((theme.chrome, theme.accent), 0.22))
+    colours["faint_rule"] = int(blend((theme.chrome, theme.rule), 0.55))
+    resources = files("sentree.resources")
+    template = Template((resources / "window.qss").read_text(encoding="utf-8"))
+    names = {name: QColor(colour).name() for name, colour in colours.items()}
+    return template.safe_substitute(names, icons=Path(str(resources / "icons")).as_posix())
 
 
 def _palette(theme: Theme) -> QPalette:

@@ -10,9 +10,11 @@ from PySide6.QtWidgets import (
     QComboBox,
     QLabel,
     QPushButton,
+    QSizePolicy,
     QStyle,
     QStyleOptionComboBox,
     QStylePainter,
+    QToolButton,
     QWidget,
 )
 
@@ -58,6 +60,19 @@ def outlined[Ticked: QWidget](widget: Ticked) -> Ticked:
 def button(title: str, tip: str, act: Callable[[], object]) -> QPushButton:
     made = QPushButton(title)
     made.setToolTip(tip)
+    made.clicked.connect(lambda: act())
+    return made
+
+
+def tab_button(title: str, tip: str, act: Callable[[], object]) -> QToolButton:
+    """One of a row, of which the caller checks the one that is current."""
+    made = QToolButton()
+    made.setText(title)
+    made.setToolTip(tip)
+    made.setCheckable(True)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.setProperty("tab", True)
+    made.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
     made.clicked.connect(lambda: act())
     return made
 

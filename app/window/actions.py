@@ -28,6 +28,7 @@ from .settings_dialog import SettingsDialog
 from .tree_area import TreeArea
 from .tree_view import ZOOM_FACTOR
 from .typing_boxes import SentenceBar
+from .workspaces import LABEL, WORKSPACES, Workspace, Workspaces
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,18 @@ class WindowParts:
     tree_area: TreeArea
     sentence_bar: SentenceBar
     docks: Sequence[PanelDock]
+    workspaces: Workspaces
 
     def panel_actions(self, section: MenuSection) -> list[Action]:
         return [action for dock in self.docks for action in dock.panel.actions().get(section, ())]
+
+    def on_the_tree(self, items: Iterable[Item]) -> list[Item]:
+        """These are switched off while something else has the tree's place."""
+
+        def when_shown(action: Action) -> Action:
+            return replace(action, enabled=lambda: not self.tree_area.isHidden() and action.enabled())
+
+        return [when_shown(item) if isinstance(item, Action) else item for item in items]
 
     def plots_in_front(self) -> PaintPlots | None:
         """Those of the last panel in sight that has any, or failing that, of one that is out of sight."""
@@ -196,11 +206,13 @@ def _edit_menu(parts: WindowParts) -> list[Item]:
         editor.paste(QGuiApplication.clipboard().text())
 
     group = editor.group_with_neighbour
-    return [
+    anywhere: list[Item] = [
         Action("undo", "&Undo", "Take back the last edit", editor.undo, "Ctrl+Z", lambda: editor.past),
         Action("redo", "&Redo", "Make it again", editor.redo, "Ctrl+Shift+Z; Ctrl+Y", lambda: editor.future),
         None,
         Action("type-a-sentence", "&Type a sentence", "Type or paste any text", parts.sentence_bar.begin, "Ctrl+T"),
+    ]
+    at_the_selection: list[Item] = [
         Action("retype", "R&etype", "Retype the selected word or phrase", partial(tree_area.type_at, "phrase"), "F2"),
         Action(
             "negate",
@@ -254,15 +266,28 @@ def _edit_menu(parts: WindowParts) -> list[Item]:
             "Alt+Right",
         ),
         Action("parse-again", "Parse aga&in", "Let the parser bracket the whole sentence", editor.reparse, "Ctrl+R"),
-        None,
-        *parts.panel_actions(MenuSection.EDIT),
     ]
+    return [*anywhere, *parts.on_the_tree(at_the_selection), None, *parts.panel_actions(MenuSection.EDIT)]
 
 
 def _panel_toggle(dock: PanelDock) -> Action:
     panel = dock.panel
     tip = f"Show or hide the {panel.title.lower()} panel"
-    return Action(f"{panel.id}-panel", f"{panel.title} panel", tip, dock.toggle, checked=dock.isVisible)
+    return Action(f"{panel.id}-panel", f"{panel.title} panel", tip, dock.toggle, checked=lambda: dock.is_open)
+
+
+def _workspace_choices(workspaces: Workspaces) -> list[Item]:
+    def choice(workspace: Workspace) -> Action:
+        return Action(
+            f"{workspace.id}-workspace",
+            workspace.title,
+            workspace.tip,
+            partial(workspaces.switch_to, workspace),
+            checked=lambda: workspaces.current is workspace,
+        )
+
+    reset = Action("reset-workspace", "&Reset this one", "Put its panels back as they first were", workspaces.reset)
+    return [*map(choice, WORKSPACES), None, reset]
 
 
 def _view_menu(parts: WindowParts) -> list[Item]:
@@ -274,9 +299,7 @@ def _view_menu(parts: WindowParts) -> list[Item]:
         replace(choice, tip=f"Colour nodes by {choice.title.lower()}", keys=f"Ctrl+{number}")
         for number, choice in enumerate(choices, 1)
     ]
-    return [
-        Group("C&olour", colourings),
-        None,
+    drawing: list[Item] = [
         Action(
             "chain",
             "&Chain",
@@ -310,6 +333,12 @@ def _view_menu(parts: WindowParts) -> list[Item]:
             "Space",
         ),
         Action("unfold-all", "&Unfold all", "Show the whole tree", focus.unfold_all, "Shift+Space"),
+    ]
+    return [
+        Group("&Workspace", _workspace_choices(parts.workspaces)),
+        Group("C&olour", colourings),
+        None,
+        *parts.on_the_tree(drawing),
         None,
         *parts.panel_actions(MenuSection.VIEW),
         None,
@@ -326,6 +355,12 @@ def _labels_menu(parts: WindowParts) -> list[Item]:
             title = f"{name}\t{label}" if label < 10 else name
             yield Action(f"label-{label}", title, "Label it, and move on", partial(labelling.label, label))
 
+    def turn_on_or_off() -> None:
+        if labelling.active or parts.workspaces.current is LABEL:
+            labelling.turn(not labelling.active, with_queue=True)
+        else:
+            parts.workspaces.switch_to(LABEL)
+
     def when_on(id: str, title: str, tip: str, run: Callable[[], object], keys: str = "") -> Action:
         return Action(id, title, tip, run, keys, lambda: labelling.active)
 
@@ -334,7 +369,7 @@ def _labels_menu(parts: WindowParts) -> list[Item]:
             "label",
             "&Label",
             "Give your own labels, starting with the sentences that the model is least sure of",
-            lambda: labelling.turn(not labelling.active, with_queue=True),
+            turn_on_or_off,
             "Ctrl+K",
             lambda: labelling.active or labelling.possible,
             lambda: labelling.active,

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QMainWindow, QWidget
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from ...engine.storage import home_folder
 from ..panels.catalogue import PANELS
@@ -18,7 +18,7 @@ from ..widgets.files import Files
 from ..widgets.layouts import column
 from .actions import WindowParts, menu_table
 from .collector import Collector
-from .docks import add_docks
+from .docks import PanelDock, place_docks
 from .import_dialog import ImportDialog
 from .label_bar import LabelBar
 from .menus import Menus
@@ -29,6 +29,7 @@ from .tool_bar import ToolBar
 from .tree_area import TreeArea
 from .typing_boxes import SentenceBar
 from .unplaced_dialog import UnplacedDialog
+from .workspaces import EXPLORE, LABEL, Workspaces
 
 _CONTEXT_MENU = (
     "retype",
@@ -72,10 +73,15 @@ class MainWindow(QMainWindow):
         self.import_dialog: ImportDialog | None = None
         context = PanelContext(session, appearance, self.files)
         self.panels = {kind.id: kind(context) for kind in PANELS}
-        self.docks = add_docks(self, self.panels.values())
-        parts = WindowParts(self, context, self.tree_area, self.sentence_bar, list(self.docks.values()))
+        self.docks = {id: PanelDock(panel, self) for id, panel in self.panels.items()}
+        self.workspaces = Workspaces(self, self.docks, self._preferences)
+        self._was_in = EXPLORE
+        self._centre = QStackedWidget()
+        parts = WindowParts(
+            self, context, self.tree_area, self.sentence_bar, list(self.docks.values()), self.workspaces
+        )
         self.menus = Menus(self, menu_table(parts), appearance)
-        self.tool_bar = ToolBar(session, self.menus)
+        self.tool_bar = ToolBar(session, self.menus, self.workspaces)
         self.status_bar = StatusBar(session)
         self.label_bar = LabelBar(session.labelling, self.menus, appearance, self)
         self._offers = Offers(session, self._preferences)
@@ -96,11 +102,8 @@ class MainWindow(QMainWindow):
         if not self.files.settle_unsaved():
             return
         event.accept()
-        for panel in self.panels.values():
-            if panel.hidden_at_quit:
-                panel.hide()
         self._preferences.setValue("geometry", self.saveGeometry())
-        self._preferences.setValue("docks", self.saveState())
+        self.workspaces.remember()
         self._preferences.setValue("theme", self.appearance.choice)
         self._preferences.sync()
         self.hide()
@@ -109,8 +112,10 @@ class MainWindow(QMainWindow):
         self._collector.close()
 
     def _arrange(self) -> None:
+        for widget in filter(None, [self.tree_area, *(panel.centre for panel in self.panels.values())]):
+            self._centre.addWidget(widget)
         centre = QWidget()
-        centre.setLayout(column(self.notice_bar, self.sentence_bar, self.label_bar, (self.tree_area, 1), spacing=0))
+        centre.setLayout(column(self.notice_bar, self.sentence_bar, self.label_bar, (self._centre, 1), spacing=0))
         self.setCentralWidget(centre)
         self.sentence_bar.pin.setDefaultAction(self.menus.by_id["pin"])
         self.sentence_bar.box.after = self.tree_area.active_view
@@ -122,9 +127,10 @@ class MainWindow(QMainWindow):
         self.resize(_SIZE.boundedTo(self.screen().availableSize()))
         if self.size() != _SIZE:
             self.setWindowState(Qt.WindowState.WindowMaximized)
-        for key, restore in (("geometry", self.restoreGeometry), ("docks", self.restoreState)):
-            if isinstance(stored := self._preferences.value(key), QByteArray):
-                restore(stored)
+        if isinstance(stored := self._preferences.value("geometry"), QByteArray):
+            self.restoreGeometry(stored)
+        place_docks(self, self.docks.values())
+        self.workspaces.arrange()
         self.tree_area.active_view.setFocus()
 
     def _connect(self) -> None:
@@ -150,13 +156,35 @@ class MainWindow(QMainWindow):
         session.focus.tree_changed.connect(self.menus.refresh)
         session.training.changed.connect(self._follow_run)
         for dock in self.docks.values():
-            dock.visibilityChanged.connect(self.menus.refresh)
+            dock.visibilityChanged.connect(self._show_centre)
             if state := dock.panel.state:
                 session.models_synced.connect(state.refresh, unique=True)
+        self.workspaces.changed.connect(self._follow_workspace)
         session.opener.asked.connect(self._ask_about_import)
         session.opener.unplaced_asked.connect(self._show_unplaced_labels)
         session.sentences.opened.connect(self._show_title)
         session.became_ready.connect(self._settle_in)
+
+    def _show_centre(self) -> None:
+        centres = (panel.centre for panel in self.panels.values() if panel.centre and panel.in_sight)
+        centre = next(centres, self.tree_area)
+        if centre is not self._centre.currentWidget():
+            self._centre.setCurrentWidget(centre)
+            self.session.labelling.tree_in_sight = centre is self.tree_area
+            self.sentence_bar.box.after = self.tree_area.active_view if centre is self.tree_area else centre
+            self.sentence_bar.box.after.setFocus()
+        self.menus.refresh()
+
+    def _follow_workspace(self) -> None:
+        """Labelling begins on coming to its workspace, and ends on leaving it."""
+        labelling = self.session.labelling
+        workspace = self.workspaces.current
+        self._show_centre()
+        if workspace is LABEL and self._was_in is not LABEL and labelling.possible:
+            labelling.turn(True, with_queue=not labelling.active)
+        elif labelling.active and (self._was_in is LABEL is not workspace or not labelling.possible):
+            labelling.turn(False)
+        self._was_in = workspace
 
     def _ask_about_import(self) -> None:
         self.import_dialog = ImportDialog(self.session.opener, self)

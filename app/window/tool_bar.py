@@ -1,4 +1,6 @@
-"""The toolbar: the models and colouring on show, and the commonest actions."""
+"""The toolbar: the workspaces, the model on show, and the current workspace's tools."""
+
+from functools import partial
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent
@@ -6,35 +8,67 @@ from PySide6.QtWidgets import QSizePolicy, QToolBar, QWidget
 
 from ..state.colourings import COLOURINGS
 from ..state.session import Session
-from ..widgets.controls import compact_box, offer, plain_label, tooltip
+from ..widgets.controls import compact_box, offer, plain_label, tab_button, tooltip
 from .menus import Menus
+from .workspaces import WORKSPACES, Workspaces
 
-_ROOMY = 215  # characters, for the toolbar to have words beside its icons
+_ROOMY = 170  # characters, for the toolbar to have words beside its icons
 
 
 class ToolBar(QToolBar):
-    def __init__(self, session: Session, menus: Menus) -> None:
+    def __init__(self, session: Session, menus: Menus, workspaces: Workspaces) -> None:
         super().__init__("Toolbar", movable=False, iconSize=QSize(16, 16))
         self.setObjectName("Toolbar")
         self._session = session
+        self._menus = menus
+        self._workspaces = workspaces
         self.toggleViewAction().setVisible(False)
-        self.model = compact_box("The model to show", 21)
+        self.tabs = {one: tab_button(one.title, one.tip, partial(self._switch, one.id)) for one in WORKSPACES}
+        for tab in self.tabs.values():
+            self.addWidget(tab)
+        self.addSeparator()
+        self.model = compact_box("The model to show", 19)
         self.compared = compact_box("A second model to show beside it", 13)
-        self.colouring = compact_box("What the nodes' colours show", 15)
+        self.colouring = compact_box("What the nodes' colours show", 14)
+        self._boxes = {
+            title.lower(): (self.addWidget(plain_label(f" {title} ", faint=True)), self.addWidget(box))
+            for title, box in {"Model": self.model, "beside": self.compared, "Colour": self.colouring}.items()
+        }
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        for title, widget in {"Model": self.model, "beside": self.compared, "Colour": self.colouring}.items():
-            self.addWidget(plain_label(f"  {title} "))
-            self.addWidget(widget)
-        self.addActions([menus.by_id[id] for id in ("chain", "fit", "label")])
         self.addWidget(gap)
-        self.addActions([menus.by_id[id] for id in ("train", "pause", "step", "stop", "settings")])
+        self._tools: list[str] = []
         self.model.activated.connect(lambda place: session.open_models.choose(session.open_models.entries[place]))
         self.compared.activated.connect(self._compare)
         self.colouring.activated.connect(lambda: session.focus.colour_by(self.colouring.currentData()))
         session.open_models.changed.connect(self._show_models)
+        for signal in (workspaces.changed, session.open_models.changed, session.training.changed):
+            signal.connect(self._show_tools)
         session.focus.changed.connect(self._show_colouring)
         self._show_colouring()
+
+    def _switch(self, id: str) -> None:
+        self._menus.by_id[f"{id}-workspace"].trigger()
+        self._show_tools()
+
+    def _show_tools(self) -> None:
+        """A comparison or a run that is going on can be ended from any workspace."""
+        tools = ["model", *self._workspaces.current.tools]
+        if self._session.open_models.compared:
+            tools.append("beside")
+        if self._session.training.busy and "stop" not in tools:
+            tools.append("stop")
+        for workspace, tab in self.tabs.items():
+            tab.setChecked(workspace is self._workspaces.current)
+        for id, parts in self._boxes.items():
+            for part in parts:
+                part.setVisible(id in tools)
+        actions = [id for id in tools if id not in self._boxes]
+        if actions != self._tools:
+            for id in self._tools:
+                self.removeAction(self._menus.by_id[id])
+            self.addActions([self._menus.by_id[id] for id in actions])
+            self._tools = actions
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """Whatever does not fit would go behind a chevron, and that would be Train."""

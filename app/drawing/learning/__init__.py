@@ -1,0 +1,1 @@
+"""Painting the moments of a learning step."""

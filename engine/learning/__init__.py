@@ -1,0 +1,1 @@
+"""One step of learning from one sentence, taken apart so that it can be watched."""
