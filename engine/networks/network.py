@@ -1,7 +1,7 @@
 """The models that Sentree trains and saves, and among them the networks, which run on the kernels."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -16,6 +16,7 @@ from ..inspection.inspection import Inspection
 from ..inspection.questions import Question
 from ..readiness import prepare
 from ..tensor_files import Tensors, weights_for
+from . import ablation
 from .architecture import Architecture
 from .initial import empty_slots
 from .own_cells import OWN_CELL, architecture_as_data
@@ -99,6 +100,32 @@ class Network(TrainedModel):
         prepare(device)
         program = self.program.yielding(output) if output else self.program
         return open_loaded(program, self.weights, device, threads, work=work)
+
+    @property
+    def term_names(self) -> list[str]:
+        """The named values of its cell, which `without` can switch off."""
+        return ablation.term_names(self.architecture, self.settings)
+
+    def without(self, units: Iterable[int] = (), terms: Iterable[str] = ()) -> Self:
+        """A copy in which these units of the node vector, and these named terms of the cell, are zero at every node.
+
+        They stay so when the copy is saved or trained further.
+        """
+        width = ablation.vector_width(self.settings)
+        numbers = sorted({ablation.checked_unit(unit, width) for unit in units})
+        known = self.term_names
+        wanted = [terms] if isinstance(terms, str) else terms
+        names = list(dict.fromkeys(ablation.term_called(term, known) for term in wanted))
+        if not (numbers or names):
+            return self
+        changed = replace(
+            self,
+            architecture=ablation.rewritten(self.architecture, self.settings, numbers, names),
+            settings=replace(self.settings, arch=OWN_CELL),
+            record=RunRecord(),  # the curves were the whole model's
+        )
+        switches = ablation.switch_weights(changed.program, self.settings, self.weights, numbers)
+        return replace(changed, weights={**self.weights, **switches})
 
     def with_weights(self, tensors: Tensors) -> Self:
         """From a file, and so checked, within `opened`."""
