@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ..data.predictions import Prediction
+from ..data.scales import class_sides
 from ..data.trees import Tree
 
 
@@ -21,8 +22,9 @@ class Change:
 
     @property
     def flip(self) -> int | None:
-        """The first node on the way up whose class changed."""
-        return next((node for node, move in self.moves.items() if move.before != move.after), None)
+        """The first node on the way up that went from positive to negative, or back. To or from neutral is no flip."""
+        sides = class_sides(self.before.probabilities.shape[1])
+        return next((node for node, move in self.moves.items() if sides[move.before] * sides[move.after] < 0), None)
 
 
 def compare(before: Prediction, after: Prediction) -> Change:

@@ -71,7 +71,7 @@ def test_a_change_pairs_each_node_on_the_path_with_what_stood_there(edited, path
         assert shift == (old and pytest.approx(found.sentiment[node] - before.sentiment[phrases.index(old)], abs=1e-5))
 
 
-def test_the_flip_is_the_first_node_whose_class_changes():
+def test_the_flip_is_the_first_node_whose_polarity_reverses():
     found = inspect(load_model(), edits.negate(FILM, GOOD), before=FILM)
     assert found.tree.phrase(found.change.flip) == "not good"
     assert inspect(load_model(), FILM, before=FILM).change.path == ()
