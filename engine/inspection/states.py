@@ -9,12 +9,33 @@ from numpy.typing import NDArray
 
 from ...kernels.executor import Trace
 from ...kernels.graph import Floats, Graph, Ints
-from ...kernels.ops import Primitive
+from ...kernels.ops import Primitive, Value
 from ...kernels.program import Stage
 
 Amounts = NDArray[np.float64]  # in float32, the squares of a vanishing gradient underflow long before it does
 
 SATURATED = 0.9  # beyond this, tanh passes on less than a fifth of the gradient
+
+VECTOR = "vector"  # what a node's own state is called, among the named terms
+
+
+class Unit(NamedTuple):
+    """One number at every node: an entry of the node's vector or of a named term, or the gradient there."""
+
+    number: int
+    term: str = VECTOR  # after its stage's name and a colon, it is that stage's alone
+    gradient: bool = False
+
+    @property
+    def title(self) -> str:
+        return f"unit {self.number}" if self.term == VECTOR else f"unit {self.number} of “{self.term}”"
+
+    @property
+    def caption(self) -> str:
+        return f"Gradient at {self.title}" if self.gradient else f"Value of {self.title}"
+
+
+FIRST_UNIT = Unit(0)
 
 
 class Term(NamedTuple):
@@ -38,10 +59,10 @@ class NodeStates:
     def vectors(self, nodes: Sequence[int]) -> Term:
         """Of nodes whose states have one width. Every stage keeps its state first, so one's column serves for all."""
         rows = self._rows[list(nodes)]
-        return Term("vector", *self._trace.read(self._stage(rows[0]).state[0], rows))
+        return Term(VECTOR, *self._trace.read(self._stage(rows[0]).state[0], rows))
 
     def vector(self, node: int) -> Term:
-        return Term("vector", *self._trace.read(self._stage(self._rows[node]).state[0], self._rows[node]))
+        return Term(VECTOR, *self._trace.read(self._stage(self._rows[node]).state[0], self._rows[node]))
 
     @property
     def activation_norms(self) -> Amounts:
@@ -71,13 +92,35 @@ class NodeStates:
 
     def terms(self, node: int) -> list[Term]:
         """The named values of the node's cell, in order. A node that only collects states shows the cells it reads."""
-        row = self._rows[node]
-        sources = [row] if self._named(row) else [link for link in self._graph.links[:, row] if link >= 0]
-        return [
-            term._replace(name=f"{self._stage(source).name}: {term.name}") if len(sources) > 1 else term
-            for source in sources
-            for term in self._named(source)
-        ]
+        return [Term(name, *self._trace.read(value, row)) for name, value, row in self._named_values(node)]
+
+    def primitives(self, node: int) -> dict[str, Primitive]:
+        """The operation that yields each of `terms`."""
+        return {name: value.primitive for name, value, _ in self._named_values(node)}
+
+    def shared_name(self, node: int, term: str, own_stage: bool = False) -> str:
+        """What `everywhere` knows one of this node's terms by. With `own_stage`, other stages' nodes are left out."""
+        stage = self._stage(self._rows[node])
+        name = VECTOR if term == stage.state[0].name else term
+        return f"{stage.name}: {name}" if own_stage else name
+
+    def everywhere(self, term: str) -> Term:
+        """The vector or a named term, with a row for each node. It is NaN where a node has no such number."""
+        pieces = [(nodes, self._trace.read(value, rows)) for nodes, value, rows in self._holders(term)]
+        width = max((values.shape[1] for _, (values, _) in pieces), default=0)
+        both = np.full((2, len(self._rows), width), np.nan, np.float32)
+        for nodes, (values, gradients) in pieces:
+            both[0, nodes, : values.shape[1]] = values
+            both[1, nodes, : values.shape[1]] = gradients
+        return Term(term, both[0], both[1])
+
+    def unit_values(self, unit: Unit) -> Floats:
+        """NaN for a node that has no such unit."""
+        term = self.everywhere(unit.term)
+        table = term.gradient if unit.gradient else term.value
+        if unit.number >= table.shape[1]:
+            return np.full(len(table), np.nan, np.float32)
+        return table[:, unit.number]
 
     def slice_shares(self, node: int) -> Floats | None:
         """For each slice k of a tensor, |xᵀV[k]x| as a share of itself plus the size of what is added to it."""
@@ -103,8 +146,25 @@ class NodeStates:
         for number in set(numbers[rows >= 0].tolist()):
             yield self._trace.layout.program.stages[number], np.flatnonzero((numbers == number) & (rows >= 0))
 
-    def _named(self, row: int) -> list[Term]:
-        return [Term(value.name, *self._trace.read(value, row)) for value in self._stage(row).values if value.name]
+    def _named_values(self, node: int) -> Iterator[tuple[str, Value, int]]:
+        row = self._rows[node]
+        sources = [row] if _has_names(self._stage(row)) else [link for link in self._graph.links[:, row] if link >= 0]
+        for source in sources:
+            stage = self._stage(source)
+            prefix = f"{stage.name}: " if len(sources) > 1 else ""
+            yield from ((prefix + value.name, value, source) for value in stage.values if value.name)
+
+    def _holders(self, term: str) -> Iterator[tuple[NDArray[np.intp], Value, Ints]]:
+        """Nodes that have the term, with its value and the rows that compute it."""
+        for stage, nodes in self._by_stage(self._rows):
+            if value := _value_called(stage, term):
+                yield nodes, value, self._rows[nodes]
+            elif not _has_names(stage):
+                # Backwards, so that if two of the cells that it collects have the term, the first one's stands.
+                for sources in self._graph.links[::-1, self._rows[nodes]]:
+                    for source_stage, places in self._by_stage(sources):
+                        if value := _value_called(source_stage, term):
+                            yield nodes[places], value, sources[places]
 
     def _stage(self, row: int) -> Stage:
         return self._trace.layout.program.stages[int(self._graph.stage[row])]
@@ -112,6 +172,17 @@ class NodeStates:
 
 def rows_of_parents(rows: Ints, parents: Sequence[int]) -> Ints:
     return np.append(rows, np.int32(-1)).take(parents)
+
+
+def _has_names(stage: Stage) -> bool:
+    return any(value.name for value in stage.values)
+
+
+def _value_called(stage: Stage, term: str) -> Value | None:
+    name = term.removeprefix(f"{stage.name}: ")
+    if name == VECTOR:
+        return stage.state[0]
+    return next((value for value in stage.values if value.name == name), None)
 
 
 def _squares(vectors: Floats) -> Amounts:
