@@ -10,9 +10,12 @@ from numpy.typing import ArrayLike, NDArray
 from ...engine import Inspection
 from ...engine.data.scales import USUAL_CLASSES, class_names, class_signs
 from ...engine.data.trees import UNLABELLED
-from ...engine.inspection.states import SATURATED, NodeStates
+from ...engine.inspection.differences import differing_nodes
+from ...engine.inspection.states import SATURATED, NodeStates, Unit
 from ...engine.inspection.wording import Style
-from ...engine.pictures.palette import Colours, Theme, blend
+from ...engine.numerals import signed
+from ...engine.pictures.palette import Colours, Theme, blend, prediction_colours, signed_colours
+from ...kernels.graph import Floats
 from ..state.colourings import COLOURINGS, EXPLAINERS
 from ..state.scene import Scene
 
@@ -21,6 +24,7 @@ _OPAQUE = 0xFF000000
 _AMOUNTS = ("activation", "saturation", "gradient")  # the colourings that show states
 _DECADES = 4
 _MOST_SWATCHES = 7
+_LARGEST_WRITTEN = 8  # a unit's value is written in its node only while one decimal tells it well
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,7 @@ class Colouring:
     flow: list[float] | None = None  # from 0 to 1, for the edge from each node to its parent
     suggested: frozenset[int] = frozenset()  # nodes whose class is only the model's suggestion
     captions: Mapping[int, tuple[str, str]] = field(default_factory=dict)  # above a node: a text, and a remark on it
+    differing: frozenset[int] = frozenset()  # nodes on which the model beside this one disagrees
 
 
 def colour_nodes(scene: Scene, theme: Theme) -> Colouring:
@@ -55,6 +60,10 @@ def colour_nodes(scene: Scene, theme: Theme) -> Colouring:
         return colouring
     if drawn.states:
         colouring = _with_states(colouring, scene.mode, drawn, drawn.states, theme)
+    if scene.mode == "unit":
+        colouring = _by_unit(colouring, scene.unit, drawn.states, theme)
+    if scene.rival and drawn.on_tree and scene.rival.tree == drawn.tree:
+        colouring = _with_differences(colouring, drawn, scene.rival)
     notes = [*drawn.wording.notes, "underlined: unknown word"] if scene.unknown else drawn.wording.notes
     return replace(colouring, legend=(*colouring.legend, *(Key("", note=note) for note in notes)))
 
@@ -84,10 +93,39 @@ def _with_states(outputs: Colouring, mode: str, drawn: Inspection, states: NodeS
     return replace(colouring, fills=fills, legend=(*outputs.legend, replace(key, title=f"Steps: {shown}")))
 
 
+def _by_unit(outputs: Colouring, unit: Unit, states: NodeStates | None, theme: Theme) -> Colouring:
+    """The classes' signs would be read as the number's, so the number itself takes their place."""
+    values = states.unit_values(unit) if states else np.full(len(outputs.fills), np.nan, np.float32)
+    missing = ~np.isfinite(values)
+    largest = float(np.abs(values[~missing]).max(initial=0))
+    top = max(1.0, 2.0 ** _exponent_above(math.log2, largest))
+    if unit.gradient:
+        top = _round_number_above(largest)
+    fills = signed_colours(theme, values, top)
+    fills[missing] = NO_COLOUR
+    signs = [""] * len(fills)
+    if 1 <= top <= _LARGEST_WRITTEN:
+        for node in np.flatnonzero(~missing).tolist():
+            signs[node] = signed(values[node], 1).removeprefix("+")
+    legend = [Key(unit.caption, (), theme.signed, (f"−{top:g}", f"+{top:g}"))]
+    if missing.any():
+        legend.append(Key("", note="hollow: no such unit there"))
+    return replace(outputs, fills=fills, signs=signs, legend=tuple(legend))
+
+
+def _with_differences(colouring: Colouring, drawn: Inspection, rival: Inspection) -> Colouring:
+    differing = differing_nodes(drawn, rival)
+    what = "class" if drawn.probabilities.shape == rival.probabilities.shape else "polarity"
+    note = f"the models agree on every node’s {what}"
+    if differing:
+        note = f"boxed: the models’ {what} differs ({len(differing):,} of {len(drawn.tree):,} nodes)"
+    return replace(colouring, legend=(*colouring.legend, Key("", note=note)), differing=differing)
+
+
 def _by_sentiment(scene: Scene, drawn: Inspection, theme: Theme) -> Colouring:
     gold = np.array(drawn.shape.labels)[list(drawn.shape.output_nodes)]
     classes = drawn.probabilities.shape[1]
-    predicted = by_class("Prediction", drawn.labels, classes, theme)
+    predicted = by_prediction(drawn.probabilities, theme)
     if scene.mode == "gold":
         return by_class("Gold label", gold, scene.gold_classes, theme)
     if scene.mode == "labels" and drawn.on_tree:
@@ -109,12 +147,18 @@ def _by_tag(_scene: Scene, drawn: Inspection, theme: Theme) -> Colouring:
 
 def _by_surprisal(_scene: Scene, drawn: Inspection, theme: Theme) -> Colouring:
     most = drawn.wording.most_bits
-    ramp = theme.diverging[2::-1]  # from neutral to red
+    ramp = theme.signed[2::-1]  # from pale to orange
     signs = [f"{bits:.0f}" for bits in drawn.surprisals.tolist()]
     return Colouring(blend(ramp, drawn.surprisals / most), signs, (Key("Surprisal, bits", (), ramp, ("0", str(most))),))
 
 
 _OUTPUT_COLOURS = {Style.SENTIMENT: _by_sentiment, Style.TAG: _by_tag, Style.SURPRISAL: _by_surprisal}
+
+
+def by_prediction(probabilities: Floats, theme: Theme) -> Colouring:
+    plain = by_class("Prediction", probabilities.argmax(axis=1), probabilities.shape[1], theme)
+    legend = (*plain.legend, Key("", note="greyer: less sure"))
+    return replace(plain, fills=prediction_colours(theme, probabilities), legend=legend)
 
 
 def by_class(title: str, labels: ArrayLike, classes: int, theme: Theme) -> Colouring:
@@ -143,10 +187,10 @@ def _by_error(
     predicted: Colouring, labels: NDArray[np.intp], gold: NDArray[np.intp] | None, classes: int, theme: Theme
 ) -> Colouring:
     gold = np.full(len(labels), UNLABELLED) if gold is None else gold
-    fills = blend(theme.diverging, 0.5 + (labels - gold) / min(4, 2 * classes - 2))
+    fills = blend(theme.signed, 0.5 + (labels - gold) / min(4, 2 * classes - 2))
     fills[gold == UNLABELLED] = NO_COLOUR
     names = ("far too negative", "too negative", "right", "too positive", "far too positive")
-    return Colouring(fills, predicted.signs, (Key("Error", tuple(zip(theme.diverging, [""] * 5, names, strict=True))),))
+    return Colouring(fills, predicted.signs, (Key("Error", tuple(zip(theme.signed, [""] * 5, names, strict=True))),))
 
 
 def _by_contribution(scene: Scene, drawn: Inspection, predicted: Colouring, theme: Theme) -> Colouring:
@@ -178,6 +222,11 @@ def _by_amount(mode: str, states: NodeStates, theme: Theme) -> tuple[Colours, Ke
         title = "Gradient norm, log scale"
         ends = (f"{10.0 ** (top - _DECADES):g}", f"{10.0**top:g}")
     return blend(theme.sequential, amounts), Key(title, (), theme.sequential, ends)
+
+
+def _round_number_above(size: float) -> float:
+    decade = 10.0 ** _exponent_above(math.log10, size)
+    return next((decade * share for share in (0.2, 0.5) if 0 < size <= decade * share), decade)
 
 
 def _exponent_above(log: Callable[[float], float], size: float) -> int:

@@ -1,5 +1,7 @@
 """The legend under a tree."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath
@@ -57,3 +59,15 @@ def draw_legend(painter: QPainter | None, colouring: Colouring, width: float, th
             wedge.lineTo(start + QPointF(22, 2.5))
             painter.fillPath(wedge, QColor(theme.faint_ink))
     return (row + 1) * LEGEND_ROW
+
+
+def fitted_legend(colouring: Colouring, width: float, room: float, theme: Theme) -> Colouring | None:
+    """With as much of its legend as fits in a height of `room`, or None if none does."""
+    # A class's sign says nearly as much as its name.
+    keys = tuple(
+        replace(key, swatches=tuple((colour, sign, "" if sign else name) for colour, sign, name in key.swatches))
+        for key in colouring.legend
+    )
+    brief = replace(colouring, legend=keys, flow=None)
+    choices = (colouring, brief, replace(brief, legend=keys[:1]))
+    return next((one for one in choices if draw_legend(None, one, width, theme) <= room), None)

@@ -9,6 +9,12 @@ from ...engine.pictures.palette import Theme, blend, is_dark
 from .colouring import NO_COLOUR
 
 _SMALLEST_SIGNED = 4.5
+_SMALLEST_DECIMAL = 10  # the radius below which a number such as −0.8 would be a smudge
+
+
+def figure(number: float, digits: int = 3) -> str:
+    """To so many significant digits, since a gradient may be of any size."""
+    return f"{number:z.{digits}g}".replace("e-0", "e-").replace("-", "−")
 
 
 def sized_font(pixels: float, bold: bool = False) -> QFont:
@@ -60,8 +66,19 @@ def draw_node(
     pen = QPen(ink, max(1.0, radius / 8), c=Qt.PenCapStyle.FlatCap)
     if path := _sign_path(sign, round(radius * 2) / 2):
         painter.strokePath(path.translated(centre), pen)
-    else:
+    elif radius >= _SMALLEST_DECIMAL or "." not in sign:
         painter.setPen(pen)
-        painter.setFont(sized_font(radius))
+        painter.setFont(sized_font(0.74 * radius if "." in sign else radius))
         box = QRectF(centre.x() - radius, centre.y() - radius, 2 * radius, 2 * radius)
         painter.drawText(box, Qt.AlignmentFlag.AlignCenter, sign)
+
+
+def draw_banner(painter: QPainter, text: str, theme: Theme) -> None:
+    """In the top left corner, for what must not be overlooked about the whole picture."""
+    painter.setFont(sized_font(12, bold=True))
+    box = QRectF(8, 8, painter.fontMetrics().horizontalAdvance(text) + 20, 22)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(theme.accent))
+    painter.drawRoundedRect(box, 11, 11)
+    painter.setPen(QColor(theme.paper))
+    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)

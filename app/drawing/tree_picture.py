@@ -58,6 +58,7 @@ class TreePicture:
                 painter.fillPath(self._arrowhead(node), QColor(shades[node]))
         fills = colouring.fills.tolist()
         radius = max(self.geometry.radius, 1.0)
+        self._paint_boxes(painter, colouring.differing.intersection(nodes), theme)
         for node in nodes:
             draw_node(
                 painter,
@@ -124,6 +125,15 @@ class TreePicture:
         head.lineTo(after + QPointF(1.6 * back, 0.42 * radius))
         head.lineTo(after + QPointF(1.6 * back, -0.42 * radius))
         return head
+
+    def _paint_boxes(self, painter: QPainter, nodes: Set[int], theme: Theme) -> None:
+        """Square, since rings already mean selected and folded."""
+        half = self.geometry.radius + min(2.5, self.geometry.radius / 4)
+        corner = QPointF(half, half)
+        painter.setPen(QPen(QColor(theme.ink), 1.4))
+        painter.setBrush(QColor(theme.paper))
+        for node in nodes:
+            painter.drawRoundedRect(QRectF(self.centre(node) - corner, self.centre(node) + corner), 2, 2)
 
     def _paint_rows(self, painter: QPainter, chain: Chain, theme: Theme) -> None:
         """A line up from each word through its column, and each row's title."""

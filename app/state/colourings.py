@@ -12,5 +12,6 @@ COLOURINGS = {
     "leave-one-out": "Contribution: leave one out",
     "integrated-gradients": "Contribution: integrated gradients",
     "labels": "Labels and suggestions",
+    "unit": "One unit",
 }
 EXPLAINERS = {"leave-one-out": leave_one_out, "integrated-gradients": integrated_gradients}

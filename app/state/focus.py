@@ -10,6 +10,7 @@ from ...engine import Inspection, LossChoice, Predictor, Question, TrainingRun, 
 from ...engine.data.chains import Chain, Shape
 from ...engine.data.trees import NO_NODE, UNLABELLED
 from ...engine.inspection.questions import default_loss
+from ...engine.inspection.states import FIRST_UNIT, Unit
 from ...engine.labelling.book import LabelBook
 from ...engine.training.run import Snapshot
 from .corpus import Corpus
@@ -50,6 +51,7 @@ class Focus:
 
     tree_changed = Signal()
     changed = Signal()
+    unit_picked = Signal()
 
     def __init__(self, jobs: Jobs) -> None:
         self.draft: Draft | None = None
@@ -59,6 +61,7 @@ class Focus:
         self.corpus = Corpus(Treebank.of([]))
         self.folded: frozenset[int] = frozenset()
         self.colouring = "prediction"
+        self.unit = FIRST_UNIT  # the one last picked, whether or not the tree is coloured by it
         self.as_chain = False  # how recurrent models are drawn
         self.scope = "all"
         self.aim: int | None = None  # a class chosen in place of the gold label
@@ -160,6 +163,19 @@ class Focus:
     def colour_by(self, colouring: str) -> None:
         self.colouring = colouring
         self.changed.emit()
+
+    def pick_unit(self, unit: Unit) -> None:
+        self.unit = unit
+        self.colour_by("unit")
+        self.unit_picked.emit()
+
+    @property
+    def coloured_unit(self) -> Unit | None:
+        return self.unit if self.colouring == "unit" else None
+
+    def rival_of(self, model_view: ModelView) -> Inspection | None:
+        """What the model on the other side makes of the tree."""
+        return (self.other if model_view is self.main else self.main).tree_inspection
 
     def draw_as_chain(self, as_chain: bool) -> None:
         self.as_chain = as_chain

@@ -6,6 +6,7 @@ from ...engine import Inspection, Tree
 from ...engine.analysis.contributions import Contributions
 from ...engine.data.chains import Shape
 from ...engine.inspection.change import Change
+from ...engine.inspection.states import FIRST_UNIT, Unit
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +20,8 @@ class Scene:
     contributions: Contributions | None = None
     unknown: frozenset[int] = frozenset()  # the places of words that have no trained vector
     folded: frozenset[int] = frozenset()
+    unit: Unit = FIRST_UNIT  # what the mode "unit" colours by
+    rival: Inspection | None = None  # of the same tree, by the model beside this one
 
     @property
     def shape(self) -> Shape:

@@ -1,5 +1,7 @@
 """The tree in the middle of the window."""
 
+import math
+
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
@@ -7,8 +9,10 @@ from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 from ...engine.data.chains import Chain, Shape
 from ...engine.data.scales import class_names
 from ...engine.pictures.geometry import Outline
+from ...kernels.graph import Floats
 from ..drawing.colouring import colour_nodes
-from ..drawing.legend import LEGEND_ROW, draw_legend
+from ..drawing.legend import LEGEND_ROW, draw_legend, fitted_legend
+from ..drawing.marks import draw_banner, figure
 from ..drawing.tree_picture import TreePicture, outline_of
 from ..state.model_view import ModelView
 from ..state.session import Session
@@ -55,6 +59,7 @@ class TreeView(QWidget):
         session.focus.tree_changed.connect(self._take_tree)
         session.focus.changed.connect(self._redraw)
         session.explainer.changed.connect(lambda: self.update())
+        session.training.changed.connect(lambda: self.update())
         appearance.changed.connect(lambda: self.update())
 
     def minimumSizeHint(self) -> QSize:
@@ -98,6 +103,13 @@ class TreeView(QWidget):
         if picture := self.picture():
             self._pan_to(picture.centre(node) + from_node * (self.zoom / before) - anchor)
 
+    @property
+    def banner(self) -> str:
+        rewound = self._session.training.rewound
+        if rewound is None or rewound.model is not self.model_view.weights:
+            return ""
+        return f"Rewound to step {rewound.step:,}"
+
     def describe(self, node: int) -> str:
         if (shown := self._focus.shown_shape(self.model_view)) is None:
             return ""
@@ -106,9 +118,17 @@ class TreeView(QWidget):
             return "\n".join(f"{text}: {chance:.1%}" for text, chance in likeliest)
         lines = [shown.shape.short_phrase(node, 60)]
         if shown.inspection and (shares := shown.inspection.probabilities_at(node)) is not None:
-            lines.append(f"Predicted: {class_names(len(shares))[int(shares.argmax())]}, {shares.max():.0%}")
+            lines.append(f"Predicted: {_likeliest_class(shares)}")
         if (gold := shown.shape.labels[node]) >= 0:
             lines.append(f"Gold: {class_names(self._focus.gold_classes)[gold]}")
+        rival = self._focus.rival_of(self.model_view)
+        if rival and rival.tree == shown.shape:
+            lines.append(f"The other model: {_likeliest_class(rival.probabilities[node])}")
+        unit = self._focus.coloured_unit
+        if unit and shown.inspection and shown.inspection.states:
+            value = shown.inspection.states.unit_values(unit)[node]
+            if math.isfinite(value):
+                lines.append(f"{unit.caption}: {figure(value)}")
         return "\n".join(lines)
 
     def paintEvent(self, _event: QPaintEvent) -> None:
@@ -124,9 +144,8 @@ class TreeView(QWidget):
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, text)
                 return
             colouring = colour_nodes(scene, theme)
-            self._legend_height = draw_legend(None, colouring, self.width(), theme)
-            if self._legend_height > self.height() / 4:  # the tree comes first
-                self._legend_height = -_LEGEND_GAP
+            legend = fitted_legend(colouring, self.width(), self.height() / 4, theme)  # the tree comes first
+            self._legend_height = draw_legend(None, legend, self.width(), theme) if legend else -_LEGEND_GAP
             if picture := self.picture():
                 view = QRectF(self._corner.x(), self._corner.y(), self.width(), self._tree_height())
                 painter.translate(-self._corner)
@@ -138,9 +157,12 @@ class TreeView(QWidget):
                 painter.setPen(QColor(theme.faint_ink))
                 painter.drawText(self._corner + QPointF(10, 18), f"No colours: {problem}.")
             painter.resetTransform()
+            if self.banner:
+                draw_banner(painter, self.banner, theme)
             painter.translate(0, self._tree_height())
             painter.fillRect(self.rect(), QColor(theme.paper))
-            draw_legend(painter, colouring, self.width(), theme)
+            if legend:
+                draw_legend(painter, legend, self.width(), theme)
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
@@ -242,3 +264,7 @@ class TreeView(QWidget):
         picture = self.picture()
         point = position + self._corner
         return picture.geometry.node_at(point.x(), point.y()) if picture else None
+
+
+def _likeliest_class(shares: Floats) -> str:
+    return f"{class_names(len(shares))[int(shares.argmax())]}, {shares.max():.0%}"

@@ -11,15 +11,15 @@ from ..data.trees import UNLABELLED, Tree
 from ..inspection.inspection import Inspection
 from ..outputs import xml_text
 from .geometry import FONT_PIXELS, SLANT_DEGREES, Outline
-from .palette import LIGHT, class_colour, is_dark
+from .palette import LIGHT, Colours, class_colour, is_dark, prediction_colours
 
 _WIDEST = 900
 _TALLEST = 700
 _LETTER_WIDTH = 0.56 * FONT_PIXELS  # there is no font here to measure
 
 
-def tree_svg(tree: Tree, labels: Sequence[int], classes: int) -> str:
-    """Hovering over a node shows its phrase and class."""
+def tree_svg(tree: Tree, labels: Sequence[int], classes: int, fills: Colours | None = None) -> str:
+    """Hovering over a node shows its phrase and class. Without `fills`, each has its class's full colour."""
     outline = Outline(tree, frozenset(), lambda word: _LETTER_WIDTH * len(word))
     width = min(math.ceil(outline.natural_size[0]), _WIDEST)
     height = math.ceil(outline.natural_size[1])
@@ -47,6 +47,8 @@ def tree_svg(tree: Tree, labels: Sequence[int], classes: int) -> str:
         y = float(place.y[node])
         group = add("g", text_anchor="middle")
         fill = LIGHT.paper if label == UNLABELLED else class_colour(LIGHT, label, classes) & 0xFFFFFF
+        if fills is not None:
+            fill = int(fills[node]) & 0xFFFFFF
         add("title", f"{tree.short_phrase(node, 20)}: {names[label]}", group)
         add("circle", "", group, cx=x, cy=y, r=float(place.radius), fill=f"#{fill:06x}", stroke=f"#{LIGHT.rule:06x}")
         ink = f"#{LIGHT.paper if is_dark(fill) else LIGHT.ink:06x}"
@@ -78,7 +80,8 @@ def _gold_labels(tree: Tree) -> str:
 
 @as_svg.register
 def _predicted_labels(prediction: Prediction) -> str:
-    return tree_svg(prediction.tree, prediction.labels.tolist(), prediction.probabilities.shape[1])
+    fills = prediction_colours(LIGHT, prediction.probabilities)
+    return tree_svg(prediction.tree, prediction.labels.tolist(), prediction.probabilities.shape[1], fills)
 
 
 @as_svg.register

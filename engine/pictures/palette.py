@@ -12,6 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 
 Colours = NDArray[np.uint32]  # 0xAARRGGBB
 
+_SURE = 0.5  # of the way from chance to certainty: there a prediction has its class's full colour
+
 
 def blend(stops: Sequence[int], positions: ArrayLike) -> Colours:
     """The colours at `positions`, from 0 to 1, along evenly spaced `stops`."""
@@ -56,7 +58,7 @@ LIGHT = Theme(
     accent=0x6D4FD1,
     diverging=(0xBE2A2E, 0xF5A07C, 0xE8EAED, 0x82BCE3, 0x1E62AD),
     signed=(0xA85A00, 0xF2BC57, 0xF0F1F2, 0x6BC7B8, 0x00695F),
-    sequential=(0xF5F2DC, 0xB5DCA6, 0x47A69B, 0x2F618F, 0x33246B),
+    sequential=(0xF5F2DC, 0xCBE39B, 0x7DBF63, 0x2F8A47, 0x0B4526),
     series=(0x0072B2, 0xD55E00, 0x009E73, 0xCC79A7, 0xE69F00, 0x56B4E9, 0x7A5C3E, 0x66707C),
 )
 DARK = Theme(
@@ -68,7 +70,7 @@ DARK = Theme(
     accent=0xAE98FF,
     diverging=(0xFF7063, 0xB45F4B, 0x3D434D, 0x427FB0, 0x66C2FF),
     signed=(0xFFB52E, 0xA06F1E, 0x2B3038, 0x1F8578, 0x4FE3CC),
-    sequential=(0x2A2745, 0x36598A, 0x2E9A94, 0x8BCF7A, 0xF7F0A0),
+    sequential=(0x29312B, 0x32603B, 0x4C9A4C, 0x9BD06B, 0xF7F0A0),
     series=(0x56B4E9, 0xFF8A3D, 0x2FC79B, 0xE59BC6, 0xF0D442, 0x8C9BFF, 0xC9A27A, 0x9AA3AF),
 )
 
@@ -89,3 +91,17 @@ def signed_colours(theme: Theme, numbers: ArrayLike, full: float = 1.0) -> Colou
     table = ramp_table(theme.signed)
     scaled = np.nan_to_num(np.asarray(numbers, np.float64) / (full or 1.0)).clip(-1, 1)
     return np.asarray(table[np.rint((scaled + 1) * (len(table) // 2)).astype(np.intp)])
+
+
+def prediction_colours(theme: Theme, probabilities: NDArray[np.floating]) -> Colours:
+    """Each row's likeliest class, fading to the neutral colour as its probability falls to that of a guess."""
+    classes = probabilities.shape[1]
+    chance = 1 / classes
+    strengths = (probabilities.max(axis=1) - chance) / (_SURE * (1 - chance))
+    labels = probabilities.argmax(axis=1)
+    neutral = theme.diverging[len(theme.diverging) // 2]
+    colours = np.zeros(len(labels), np.uint32)
+    for label in set(labels.tolist()):
+        chosen = labels == label
+        colours[chosen] = blend((neutral, class_colour(theme, label, classes)), strengths[chosen])
+    return colours

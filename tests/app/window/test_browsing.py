@@ -13,7 +13,7 @@ from support.server import serving
 from sentree.app.state import session as session_module
 from sentree.app.state.colourings import COLOURINGS
 from sentree.engine import LossChoice, inspect, load_model
-from sentree.engine.pictures.palette import DARK, LIGHT, class_colour
+from sentree.engine.pictures.palette import DARK, LIGHT, class_colour, prediction_colours
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
@@ -31,9 +31,8 @@ def colour_of(window, node):
 def test_first_launch_shows_the_sample_in_predicted_colours(window, sample, qtbot):
     predicted = load_model().predict(sample)
     assert window.session.focus.tree == sample[0]
-    assert [colour_of(window, node) for node in range(len(sample[0]))] == [
-        class_colour(LIGHT, label, 5) for label in predicted[0].labels
-    ]
+    expected = prediction_colours(LIGHT, predicted[0].probabilities).tolist()
+    assert [colour_of(window, node) for node in range(len(sample[0]))] == expected
     qtbot.waitUntil(lambda: window.session.sentences.main.labels[:20].tolist() == predicted.root_labels[:20].tolist())
 
 
