@@ -30,8 +30,10 @@ class Inspector(QWidget):
         self.phrase.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.scope = QComboBox()
         self.aim = QComboBox()
-        self.scope.setToolTip("Whose cross-entropy the gradients are taken from")
-        self.aim.setToolTip("The class that a single node's loss aims at")
+        self.scope.setToolTip(
+            "The gradients above are of a loss, the cross-entropy. This chooses which nodes it is summed over."
+        )
+        self.aim.setToolTip("The class that the loss takes to be the right answer, when it is a single node’s")
         self._form = QFormLayout(verticalSpacing=3)
         self._form.addRow("Loss of", self.scope)
         self._form.addRow("Aimed at", self.aim)
