@@ -63,6 +63,15 @@ class OpenModels:
         self.compared = None if entry is self.current else entry
         self.changed.emit()
 
+    def put_beside(self, current: Entry, entry: Entry, replacing: Entry | None = None) -> None:
+        """Adds `entry` and shows the two side by side, all as one change."""
+        if replacing in self.entries:
+            self.entries.remove(replacing)
+        self.entries.append(entry)
+        self.current = current
+        self.compared = entry
+        self.changed.emit()
+
     def save(self, entry: Entry, path: Path) -> None:
         save_model(entry.model, path)
         self.mark_saved(entry, entry.model, path)

@@ -1,0 +1,1 @@
+"""The Units panel, part by part."""
