@@ -22,7 +22,7 @@ class Probe:
 
         def noted_paint(view, event):
             paint(view, event)
-            found = view.lens.found
+            found = view.model_view.inspection
             if view.picture() and (not self.paints or self.paints[-1][1] != (found and id(found))):
                 self.paints.append((time.time(), found and id(found)))
                 self.painted = found

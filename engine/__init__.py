@@ -7,6 +7,7 @@ from .analysis.graphs import from_networkx, to_networkx, write_graphml
 from .analysis.neighbours import PhraseIndex
 from .analysis.projection import PhraseMap
 from .analysis.swaps import strongest_swaps
+from .analysis.units import UnitIndex
 from .data import edits
 from .data.bracketed import parse_trees
 from .data.download import download_treebank
@@ -75,6 +76,7 @@ __all__ = [
     "Tree",
     "TreeNetwork",
     "Treebank",
+    "UnitIndex",
     "Weights",
     "add_spelling",
     "children",

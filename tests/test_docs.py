@@ -20,6 +20,11 @@ def test_the_python_examples_run(tmp_path):
     assert runpy.run_path(str(tmp_path / "examples.py"))["negated"].text == "The film is not good ."
 
 
+def test_the_example_on_units_runs(tmp_path):
+    (tmp_path / "units.py").write_text("\n".join(examples_in("units.md")), encoding="utf-8")
+    assert runpy.run_path(str(tmp_path / "units.py"))["correlation"] != 0
+
+
 @pytest.mark.parametrize("example", examples_in("cells.md"), ids=["tree", "recurrent"])
 def test_an_example_cell_learns(example, tmp_path):
     (tmp_path / "mine.py").write_text(example, encoding="utf-8")

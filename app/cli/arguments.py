@@ -207,6 +207,7 @@ def _render(parser: ArgumentParser) -> None:
     parser.add_argument("--tree", type=int, default=1, metavar="N", help="which of the file's trees, from 1")
     parser.add_argument("--before", metavar="SENTENCE", help="show what changed from this sentence or tree")
     parser.add_argument("--colour", "--color", choices=COLOURINGS, default="prediction")
+    parser.add_argument("--unit", type=int, default=0, metavar="N", help="the unit that --colour unit shows")
     parser.add_argument("--chain", action="store_true", help="draw a recurrent model's steps, not the parse tree")
     parser.add_argument("--theme", choices=("light", "dark"), default="light")
     _parsing(parser)

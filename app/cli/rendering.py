@@ -11,6 +11,9 @@ from ...engine import InputError, Model, Predictor, Tree, Treebank, inspect, loa
 from ...engine.data.scales import USUAL_CLASSES
 from ...engine.data.trees import check_scale
 from ...engine.inspection.questions import default_loss, root_loss
+from ...engine.inspection.states import Unit
+from ...engine.networks.ablation import checked_unit, vector_width
+from ...engine.networks.network import Network
 from ...engine.outputs import FileKind
 from ...engine.pictures.palette import DARK, LIGHT
 from ...engine.readers.places import NAMED_TREEBANKS
@@ -81,6 +84,9 @@ def render(options: Namespace) -> None:
         write_graphml(scene.inspection or scene.tree, out)
         return
     scene = _tree_scene(options, Model.required(model)) if model.reads_trees else _sequence_scene(options, model)
+    if options.colour == "unit":
+        width = vector_width(Network.required(model).settings)
+        scene = replace(scene, unit=Unit(checked_unit(options.unit, width)))
     start_qt(on_screen=False)
     # Only now, since Qt may be missing its system libraries, which `start_qt` explains.
     from ..drawing.export import export_tree

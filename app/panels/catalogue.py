@@ -11,6 +11,7 @@ from .phrase_map import MapPanel
 from .search import SearchPanel
 from .sentences import SentencesPanel
 from .training import TrainingPanel
+from .units.panel import UnitsPanel
 from .variants import VariantsPanel
 
 PANELS: list[type[Panel]] = [
@@ -24,5 +25,6 @@ PANELS: list[type[Panel]] = [
     VariantsPanel,
     EvaluationPanel,
     SearchPanel,
+    UnitsPanel,
     OutputPanel,
 ]

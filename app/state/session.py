@@ -176,7 +176,8 @@ class Session:
         unknown = frozenset(model_view.model.unknown_words(focus.tree) if model_view.model else ())
         contributions = self.explainer.contributions[model_view].value
         classes = focus.gold_classes if focus.tree.has_labels else self.labelling.classes
-        return Scene(focus.tree, classes, model_view.inspection, focus.colouring, contributions, unknown, focus.folded)
+        scene = Scene(focus.tree, classes, model_view.inspection, focus.colouring, contributions, unknown, focus.folded)
+        return replace(scene, unit=focus.unit, rival=focus.rival_of(model_view))
 
     def show_sentence(self, index: int, node: int | None = None) -> None:
         corpus = self.sentences.corpus

@@ -296,7 +296,9 @@ def _view_menu(parts: WindowParts) -> list[Item]:
     look = parts.context.appearance
     choices = _choices("colour", COLOURINGS, lambda: focus.colouring, focus.colour_by)
     colourings: list[Item] = [
-        replace(choice, tip=f"Colour nodes by {choice.title.lower()}", keys=f"Ctrl+{number}")
+        replace(
+            choice, tip=f"Colour nodes by {choice.title.lower()}", keys=f"Ctrl+{number}" if number < 10 else "Ctrl+U"
+        )
         for number, choice in enumerate(choices, 1)
     ]
     drawing: list[Item] = [
