@@ -68,6 +68,8 @@ class AlternativesList(QWidget):
             self._row(f"{tree.phrase(leaf)} → {word}", signed(shift), act)
         if swaps.value is None:
             self._row(swaps.problem or "Trying words…")
+        elif not swaps.value:
+            self._row("No word in the open data could stand here.")
         self._heading("Nearest in the treebank", "cosine")
         for phrase, similarity, label in neighbours.value or ():
             swatch = QPixmap(10, 10)
