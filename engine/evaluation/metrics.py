@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...kernels.graph import Floats, Ints
 from ..data.predictions import Predictions
 from ..data.scales import class_sides
 from ..data.trees import UNLABELLED, Treebank
@@ -54,15 +55,20 @@ class Scores(NamedTuple):
         return {**percents, "counts": {name: accuracy._asdict() for name, accuracy in named.items()}}
 
 
+def on_right_side(probabilities: Floats, gold: Ints) -> NDArray[np.bool_]:
+    """By BINARY_RULE. It means nothing where the gold label is neutral or missing."""
+    sides = class_sides(probabilities.shape[1]).astype(np.float32)
+    return np.asarray((np.einsum("ij,j->i", probabilities, sides) > 0) == (sides[gold] > 0))
+
+
 def score(predictions: Predictions) -> Scores:
     gold = predictions.trees.labels
     roots = predictions.trees.roots
-    classes = predictions.probabilities.shape[1]
-    sides = class_sides(classes).astype(np.float32)
+    sides = class_sides(predictions.probabilities.shape[1])
     labelled = gold != UNLABELLED
     right = predictions.labels == gold
     polar = labelled & (sides[gold] != 0)
-    right_side = (np.einsum("ij,j->i", predictions.probabilities, sides) > 0) == (sides[gold] > 0)
+    right_side = on_right_side(predictions.probabilities, gold)
     return Scores(
         all=Accuracy.of(right, labelled),
         root=Accuracy.of(right[roots], labelled[roots]),

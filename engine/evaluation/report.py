@@ -1,5 +1,6 @@
 """Everything that an evaluation shows, worked out once for the panel and the command alike."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -11,6 +12,7 @@ from ..data.overlap import distinct_phrases
 from ..data.predictions import Predictions, sentiment_of
 from ..data.scales import class_names
 from ..data.trees import UNLABELLED
+from ..readers.groupings import Grouping
 from ..sheets import Sheet, SheetValue
 from . import contrasts
 from .metrics import BINARY_RULE, TITLES, Accuracy, score
@@ -23,10 +25,16 @@ _EXTREMES_EACH = 3
 
 
 class Report:
-    def __init__(self, predictions: Predictions, rival: Predictions | None = None) -> None:
-        """A `rival` gets a column beside the accuracies."""
+    def __init__(
+        self,
+        predictions: Predictions,
+        rival: Predictions | None = None,
+        *,
+        groupings: Mapping[str, Grouping] | None = None,
+    ) -> None:
+        """A `rival` gets a column beside the accuracies. `groupings` are for the search."""
         self.predictions = predictions
-        self.search = Search(predictions, rival)
+        self.search = Search(predictions, rival, groupings=groupings)
         self.scores = score(predictions)
         self.contrast = contrasts.contrast_accuracy(predictions)
         self._lengths = self.search.ends - self.search.starts

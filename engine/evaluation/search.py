@@ -1,7 +1,7 @@
 """Finds the phrases of a treebank by their words, length, classes, confidence and children."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -13,9 +13,10 @@ from ..data.predictions import Predictions
 from ..data.scales import class_names, class_sides, plain_name
 from ..data.trees import NO_NODE, UNLABELLED, check_scale
 from ..errors import InputError, quoted
+from ..readers.groupings import Grouping
 from ..sheets import SheetValue
 from ..text.tokens import tokenise
-from .contrasts import Nodes, find_contrasts
+from .contrasts import Nodes, truest_first
 from .metrics import Accuracy
 
 AMONG = {"phrases": "all phrases", "sentences": "sentences", "contrasts": "“X but Y”"}
@@ -52,6 +53,7 @@ class Query:
     sibling: Pattern = Pattern()  # the other
     among: str = "phrases"
     outcome: str = "any"
+    group: tuple[str, str] | None = None  # one of a table's columns, and the group in it whose rows are searched
 
 
 _NEGATOR = Pattern(words="not$|n't$|never$|^no$|^hardly$|^nor$", length="1-2")
@@ -74,13 +76,20 @@ class Matches(NamedTuple):
 
 
 class Search:
-    """`rival` is another model's predictions for the same trees, on the same scale."""
+    """`rival` is another model's predictions for the same trees, on the same scale. `groupings` are theirs too."""
 
-    def __init__(self, predictions: Predictions, rival: Predictions | None = None) -> None:
+    def __init__(
+        self,
+        predictions: Predictions,
+        rival: Predictions | None = None,
+        *,
+        groupings: Mapping[str, Grouping] | None = None,
+    ) -> None:
         for one in (predictions, rival or predictions):
             check_scale(one.trees, one.probabilities.shape[1])
         self.predictions = predictions
         self.rival = rival
+        self.groupings = groupings or {}
         self.trees = predictions.trees
         self.starts, self.ends = self.trees.spans()
         self._words = self.trees.words[self.trees.words >= 0]
@@ -88,6 +97,8 @@ class Search:
 
     def find(self, query: Query) -> Matches:
         nodes = self._among(query.among)
+        if query.group:
+            nodes = nodes[self._in_group(*query.group)[nodes]]
         nodes = nodes[self._outcome(query.outcome, nodes)]
         nodes = nodes[self._holds(query.phrase, nodes)]
         if (query.child, query.sibling) != (Pattern(), Pattern()):
@@ -134,8 +145,13 @@ class Search:
         if among not in AMONG:
             raise InputError(f"among must be one of {', '.join(AMONG)}, not {among!r}")
         if among == "contrasts":
-            return np.unique(find_contrasts(self.trees).whole)
+            return truest_first(self.predictions)
         return self.trees.roots.astype(np.intp) if among == "sentences" else np.arange(len(self._left))
+
+    def _in_group(self, column: str, group: str) -> Mask:
+        if column not in self.groupings:
+            raise InputError(f"there is no column {quoted(column)} to search by")
+        return np.repeat(self.groupings[column].members(group), np.diff(self.trees.starts))
 
     def _outcome(self, outcome: str, nodes: Nodes) -> Mask | slice:
         if outcome == "any":
