@@ -2,24 +2,25 @@
 
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from itertools import chain, islice
 from pathlib import Path
 
 from tqdm import tqdm
 
-from ...engine import LanguageModel, load_model
+from ...engine import InputError, LanguageModel, Model, Predictor, load_model
 from ...engine.data.writing import format_trees
 from ...engine.outputs import FileKind
 from ...engine.readers import streaming
 from ...engine.readers.importing import Imported
+from ...engine.sheets import table_kind, write_table
 from ...engine.tasks.registry import task_of
 from ...engine.tasks.requests import PredictionRequest
-from ...engine.tasks.sentiment.formats import FILE_KINDS
+from ...engine.tasks.sentiment.formats import FILE_KINDS, predicted_rows
 from ..memory import return_large_arrays
-from .console import chosen_model, chosen_parser, progress_bar, read_options, results_stream
+from .console import check_out, chosen_model, chosen_parser, progress_bar, read_options, results_stream
 
-_FORMAT_BY_SUFFIX = {".csv": "rows", ".jsonl": "jsonl"}
+_FORMAT_BY_SUFFIX = {".csv": "rows", ".xlsx": "rows", ".jsonl": "jsonl"}
 
 
 def read_batches(options: Namespace) -> Iterator[Imported]:
@@ -44,15 +45,34 @@ def predict(options: Namespace) -> None:
     model = chosen_model(options)
     wanted = _format_wanted(options)
     return_large_arrays()
-    with results_stream(options, FILE_KINDS[wanted]) as out, ExitStack() as reading:
-        # A bar would tangle with results on the same terminal, and short jobs need none.
-        counter = tqdm(unit=" sentences", delay=2, leave=False, disable=out.isatty() or None)
+    if options.out and table_kind(options.out) is FileKind.WORKBOOK:
+        _predict_into_workbook(model, options, wanted)
+        return
+    with results_stream(options, FILE_KINDS[wanted]) as out, _request(options, wanted, out.isatty()) as request:
+        task_of(model).write_predictions(model, request, out)
+
+
+def _predict_into_workbook(model: Predictor, options: Namespace, wanted: str) -> None:
+    if wanted != "rows" or options.states or options.beam is not None or not isinstance(model, Model):
+        raise InputError(
+            f"{options.out}: a workbook holds only a sentiment model's rows; write to another kind of file"
+        )
+    check_out(options, FileKind.WORKBOOK)
+    with _request(options, wanted, to_terminal=False) as request:
+        write_table(predicted_rows(model, request), options.out)
+
+
+@contextmanager
+def _request(options: Namespace, wanted: str, to_terminal: bool) -> Iterator[PredictionRequest]:
+    # A bar would tangle with results on the same terminal, and short jobs need none.
+    counter = tqdm(unit=" sentences", delay=2, leave=False, disable=to_terminal or None)
+    with counter, ExitStack() as reading:
 
         def written(sentences: int) -> None:
             reading.close()
             counter.update(sentences)
 
-        request = PredictionRequest(
+        yield PredictionRequest(
             data=options.data,
             format=wanted,
             reading=read_options(options),
@@ -67,8 +87,6 @@ def predict(options: Namespace) -> None:
             progress=reading.enter_context(progress_bar("Reading")),
             written=written,
         )
-        with counter:
-            task_of(model).write_predictions(model, request, out)
 
 
 def generate(options: Namespace) -> None:

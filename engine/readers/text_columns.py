@@ -13,6 +13,7 @@ from .places import SPLIT_WORDS
 from .tables import Table
 
 _SPLIT_NAMES = ("split|set|partition|subset",)
+_BY_A_MODEL = "(predict|acceptedsuggestion).*"  # as in a table of scores; they would pass for gold labels
 # Bounded, or a long cell with no space in it, such as an encoded picture, takes quadratic time.
 _TWO_WORDS = re.compile(r"[^\W\d]\S{0,20} ++\S{0,20}[^\W\d]")
 
@@ -29,7 +30,10 @@ def choose_text_columns(table: Table, options: ReadOptions) -> TextColumns:
 
     def could_be(role: Role, taken: int | None) -> Sequence[int]:
         others = {place: cells for place, cells in enumerate(samples) if cells and place != taken}
-        return _texts(others) if role is TEXT else _labels(others, has_header=bool(table.header))
+        if role is TEXT:
+            return _texts(others)
+        by_people = {place: cells for place, cells in others.items() if not has_name(table.columns[place], _BY_A_MODEL)}
+        return _labels(by_people, has_header=bool(table.header))
 
     text, label = choose_columns(table, (TEXT, LABELS), options, could_be)
     splits = [place for place in named(table, _SPLIT_NAMES) if _are_splits(samples[place])]

@@ -24,6 +24,7 @@ from ...readers.streaming import read_batches
 from ...sheets import Sheet, as_text_cell, csv_row
 from ...storage import PathLike
 from ...text.parser import Parser
+from ..requests import PredictionRequest
 from .model import Model
 from .scored_tables import scored_table
 
@@ -152,6 +153,26 @@ def write_predictions(
     predicted = (_predicted(model, batch, states, device, threads) for batch in batches())
     first = list(islice(predicted, 1))  # so that bad input is refused before even a header is written
     _NODE_WRITERS[format](chain(first, predicted), model.classes, out)
+
+
+def predicted_rows(model: Model, request: PredictionRequest) -> Sheet:
+    """All that the format `rows` writes, as one sheet."""
+    batches = read_batches(
+        request.data,
+        request.reading,
+        request.split,
+        request.parser,
+        request.whole_lines,
+        request.reparse,
+        request.progress,
+        text_only=True,
+    )
+    sheets = []
+    for batch in batches:
+        sheets.append(scored_table(model, batch, device=request.device, threads=request.threads))
+        request.written(len(batch.trees))
+    header = sheets[0].header if sheets else []
+    return Sheet("Scores", header, [row for sheet in sheets for row in sheet.rows])
 
 
 def _write_rows(sheets: Iterable[Sheet], out: TextIO) -> None:

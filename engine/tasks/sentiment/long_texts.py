@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ....kernels.graph import Floats
 from ...data.trees import Treebank
@@ -14,13 +15,18 @@ _WORDS_AT_ONCE = 200_000
 Predict = Callable[[Treebank], Floats]
 
 
+def needs_pieces(trees: Treebank) -> NDArray[np.bool_]:
+    """Which trees are too large to go through a recurrent network whole, but can be predicted phrase by phrase."""
+    first, end = trees.spans()
+    words = np.add.reduceat((end - first).astype(np.int64), trees.starts[:-1])
+    return np.asarray((words > MOST_STEPS) & (words <= _MOST_WORDS))
+
+
 def of_any_length(trees: Treebank, predict_nodes: Predict, predict_roots: Predict) -> Floats:
     """A row for every node. The network reads each phrase on its own, so a long tree's can go in as whole sentences."""
     if not len(trees):
         return predict_nodes(trees)
-    first, end = trees.spans()
-    words = np.add.reduceat((end - first).astype(np.int64), trees.starts[:-1])
-    is_long = (words > MOST_STEPS) & (words <= _MOST_WORDS)
+    is_long = needs_pieces(trees)
     if not is_long.any():
         return predict_nodes(trees)
     others = predict_nodes(trees.take(np.flatnonzero(~is_long)))
