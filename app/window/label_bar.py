@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QSize, Qt
 from PySide6.QtGui import QIcon, QKeySequence, QPainter, QPixmap, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QToolButton, QWidget
 
-from ...engine.data.scales import class_names, class_signs
+from ...engine.data.scales import NAMED_SCALES, class_names, class_signs
 from ...engine.pictures.palette import class_colour
 from ..drawing.marks import draw_node
 from ..state.labelling import Labelling
@@ -16,7 +16,8 @@ from ..widgets.layouts import row
 from .menus import Menus
 
 _KEYS = 10
-_ROOMY = 100  # characters
+_SPACING = 3
+_WIDEST_COUNT = "000 labelled · saved "
 _ICON_PIXELS = 64
 
 
@@ -28,7 +29,6 @@ class LabelBar(QWidget):
         self._drawn: object = None
         self.classes = [QToolButton(autoRaise=True) for _ in range(_KEYS)]
         for label, key in enumerate(self.classes):
-            key.setText(str(label))
             key.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
             key.clicked.connect(partial(self._label, label))
             # Held down, a key would label sentences faster than anyone could read them.
@@ -38,7 +38,8 @@ class LabelBar(QWidget):
         for key, id in zip(others, ("accept", "accept-tree", "skip", "fine-tune"), strict=True):
             key.setDefaultAction(menus.by_id[id])
             menus.by_id[id].setAutoRepeat(False)
-        self._in_menus = others
+        accept, accept_tree, skip, fine_tune = others
+        self._in_menus = [accept_tree, skip, fine_tune, accept]  # in the order in which they give way
         self.every_phrase = outlined(QCheckBox("Every phrase"))
         self.count = plain_label(faint=True)
         self.every_phrase.setToolTip("Start each sentence at its first word, and work up to the root")
@@ -46,8 +47,8 @@ class LabelBar(QWidget):
         self.count.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         for control in (*self.classes, *others, self.every_phrase):
             control.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # or a click would take the keyboard from the tree
-        layout = row(*self.classes, *others[:3], self.every_phrase, (self.count, 1), others[3], margin=2)
-        layout.setSpacing(3)
+        layout = row(*self.classes, accept, accept_tree, skip, self.every_phrase, (self.count, 1), fine_tune, margin=2)
+        layout.setSpacing(_SPACING)
         self.setLayout(layout)
         self.every_phrase.clicked.connect(labelling.label_every_phrase)
         labelling.changed.connect(self._show)
@@ -58,9 +59,30 @@ class LabelBar(QWidget):
         return QSize(0, super().minimumSizeHint().height())
 
     def resizeEvent(self, _event: QResizeEvent) -> None:
-        """Where it is narrow, it leaves out what the menus have too."""
+        self._fit()
+
+    def _fit(self) -> None:
+        """Where it is narrow, it leaves out the inner classes' names, and then what the menus have too."""
         for key in self._in_menus:
-            key.setVisible(self.width() > _ROOMY * self.fontMetrics().averageCharWidth())
+            key.show()
+        self._name_classes(only_ends=False)
+        if self._is_crowded():
+            self._name_classes(only_ends=True)
+        for key in self._in_menus:
+            if self._is_crowded():
+                key.hide()
+
+    def _is_crowded(self) -> bool:
+        controls = (*self.classes, *self._in_menus, self.every_phrase)
+        needed = sum(one.sizeHint().width() + _SPACING for one in controls if not one.isHidden())
+        return needed + self.fontMetrics().horizontalAdvance(_WIDEST_COUNT) > self.width()
+
+    def _name_classes(self, only_ends: bool) -> None:
+        """Each button has its key. The ends of the scale keep their names, so that nobody takes 0 for neutral."""
+        names = class_names(self._labelling.classes)
+        for label, (key, name) in enumerate(zip(self.classes, names, strict=False)):
+            is_named = names in NAMED_SCALES and (label in (0, len(names) - 1) or not only_ends)
+            key.setText(f"{label} {name}" if is_named else str(label))
 
     def _label(self, label: int) -> None:
         self._labelling.label(label)
@@ -87,3 +109,4 @@ class LabelBar(QWidget):
                 draw_node(painter, QPointF(half, half), half, class_colour(theme, label, classes), sign, theme)
             key.setIcon(QIcon(icon))
             key.setToolTip(f"Label the selected node {name}, and move on ({label})")
+        self._fit()

@@ -15,7 +15,8 @@ _NAMES = {
     3: ("negative", "neutral", "positive"),
     5: ("very negative", "negative", "neutral", "positive", "very positive"),
 }
-_SIGNS = {2: ("−", "+"), 3: ("−", "0", "+"), 5: ("−−", "−", "0", "+", "++")}
+NEUTRAL_SIGN = "·"  # never 0, which is the number and the key of the most negative class
+_SIGNS = {2: ("−", "+"), 3: ("−", NEUTRAL_SIGN, "+"), 5: ("−−", "−", NEUTRAL_SIGN, "+", "++")}
 _ENOUGH_TO_RULE_OUT_FIVE = 100
 # The names that tables use, fewest first.
 NAMED_SCALES = (*_NAMES.values(), ("negative", "somewhat negative", "neutral", "somewhat positive", "positive"))
