@@ -9,18 +9,21 @@ from PySide6.QtWidgets import QTabBar, QWidget
 
 from ...engine import Query
 from ...engine.evaluation import contrasts
+from ...engine.evaluation.breakdown import behind_cell
 from ...engine.evaluation.metrics import BINARY_RULE
 from ...engine.sheets import Sheet, write_csv
 from ..state.session import Session
 from ..state.study import UNSEEN, Study
 from ..widgets.appearance import Appearance
-from ..widgets.controls import button, keep_running, plain_label, ticker, tooltip
+from ..widgets.controls import button, compact_box, keep_running, offer, plain_label, ticker, tooltip
 from ..widgets.files import Files
 from ..widgets.layouts import column, row
 from ..widgets.menu_items import Action
-from ..widgets.sheet_view import SheetView
+from ..widgets.sheet_view import SheetView, literal
 from .panel import MenuSection, Panel, PanelContext, Side
 from .study_bar import StudyBar
+
+_BY_COLUMN = "by column"  # the key of the tab that shows the chosen one of a study's breakdowns
 
 
 class EvaluationWidget(QWidget):
@@ -35,6 +38,8 @@ class EvaluationWidget(QWidget):
         self._keys: list[str] = []  # of the sheet behind each tab
         self.bar = StudyBar(session)
         self.tabs = QTabBar(drawBase=False, expanding=False)
+        self.column = compact_box("Which of the table’s columns to break the figures down by", 9)
+        self.column.hide()
         self.headline = SheetView()
         self.detail = SheetView()
         self.note = plain_label(faint=True, wrap=True)
@@ -43,7 +48,7 @@ class EvaluationWidget(QWidget):
             for view, which in ((self.headline, "the accuracies"), (self.detail, "this table"))
         ]
         left = column(row((self.bar, 0), (QWidget(), 1), self.exports[0]), (self.headline, 1), spacing=3)
-        right = column(row((self.tabs, 1), self.exports[1]), (self.detail, 1), spacing=3)
+        right = column(row(self.column, (self.tabs, 1), self.exports[1]), (self.detail, 1), spacing=3)
         both = row(left, right)
         both.setStretch(1, 1)
         self._headline_width = (
@@ -52,6 +57,7 @@ class EvaluationWidget(QWidget):
         self.setLayout(column(both, self.note, margin=4, spacing=3))
         self._timer = ticker(self, 200, self._show)
         self.tabs.currentChanged.connect(self._show_detail)
+        self.column.activated.connect(self._choose_column)
         for view in (self.headline, self.detail):
             view.clicked.connect(partial(self._open, view))
         self._analysis.changed.connect(self._show)
@@ -64,6 +70,8 @@ class EvaluationWidget(QWidget):
         return "accuracy" if view is self.headline else self._keys[self.tabs.currentIndex()]
 
     def _sheet(self, view: SheetView) -> Sheet | None:
+        if self._study and self._key(view) == _BY_COLUMN:
+            return self._study.breakdowns[self.column.currentData()]
         if self._study:
             return self._study.sheets[self._key(view)]
         return self._scores if view is self.headline else None
@@ -94,16 +102,36 @@ class EvaluationWidget(QWidget):
             return
         self._study = study
         self._scores = scores
-        if study and (keys := list(study.sheets)[1:]) != self._keys:
-            self.tabs.blockSignals(True)
-            while self.tabs.count():
-                self.tabs.removeTab(0)
-            for key in keys:
-                self.tabs.addTab(study.sheets[key].title)
-            self.tabs.blockSignals(False)
-            self._keys = keys
+        self.column.setVisible(study is not None and len(study.breakdowns) > 1)
+        if study:
+            self._show_tabs(study)
         self._fill(self.headline, (0,))
         self._show_detail()
+
+    def _show_tabs(self, study: Study) -> None:
+        titles = {key: sheet.title for key, sheet in study.sheets.items() if key != "accuracy"}
+        if study.breakdowns:
+            chosen = self.column.currentData()
+            if chosen not in study.breakdowns:
+                chosen = next(iter(study.breakdowns))
+            offer(self.column, {name: name for name in study.breakdowns}, chosen)
+            titles = {_BY_COLUMN: literal(study.breakdowns[chosen].title)} | titles
+        self.tabs.blockSignals(True)
+        if list(titles) != self._keys:
+            self._keys = list(titles)
+            while self.tabs.count():
+                self.tabs.removeTab(0)
+            for _ in titles:
+                self.tabs.addTab("")
+        for place, title in enumerate(titles.values()):
+            self.tabs.setTabText(place, title)
+        self.tabs.blockSignals(False)
+
+    def _choose_column(self) -> None:
+        if self._study:
+            self._show_tabs(self._study)
+            self.tabs.setCurrentIndex(self._keys.index(_BY_COLUMN))
+            self._show_detail()
 
     def _remarks(self, study: Study) -> str:
         if not study.report.scores.all.total:
@@ -136,7 +164,11 @@ class EvaluationWidget(QWidget):
 
     def _open(self, view: SheetView, index: QModelIndex) -> None:
         if study := self._study:
-            behind = study.report.examples(self._key(view), index.row(), index.column())
+            behind: Query | int
+            if self._key(view) == _BY_COLUMN:
+                behind = behind_cell(study.search, self.column.currentData(), index.row(), index.column())
+            else:
+                behind = study.report.examples(self._key(view), index.row(), index.column())
             if isinstance(behind, Query):
                 self._analysis.find(behind, announce=True)
             else:

@@ -16,7 +16,7 @@ from ..widgets.controls import button, compact_box, keep_running, offer, plain_l
 from ..widgets.files import Files
 from ..widgets.layouts import column, row
 from ..widgets.menu_items import Action
-from ..widgets.sheet_view import SheetView
+from ..widgets.sheet_view import SheetView, literal
 from .panel import MenuSection, Panel, PanelContext, Side
 from .study_bar import StudyBar
 
@@ -41,13 +41,14 @@ class SearchWidget(QWidget):
         self.count.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.table.setSelectionBehavior(SheetView.SelectionBehavior.SelectRows)
         self.export = button("Export…", "Save what was found as CSV", self._export)
+        self.group = button("", "Only these rows of the table are searched. Click to search them all", self._ungroup)
         self.inputs: dict[tuple[str, str], QLineEdit | QComboBox] = {}
         left = column(row(self.ready_made, self.among, self.outcome), self._form(), spacing=4)
         left.addLayout(
             row(self.bar, (QWidget(), 1), button("Clear", "Remove every condition", self._clear), self.export)
         )
         left.addStretch()
-        both = row(left, column((self.table, 1), self.count, spacing=3), margin=4)
+        both = row(left, column((self.table, 1), row(self.group, (self.count, 1)), spacing=3), margin=4)
         both.setStretch(1, 1)
         self.setLayout(both)
         self._timer = ticker(self, 200, self._show)
@@ -92,14 +93,18 @@ class SearchWidget(QWidget):
             key: one.text() if isinstance(one, QLineEdit) else one.currentData() for key, one in self.inputs.items()
         }
         phrase, child, sibling = [Pattern(*(typed[node, one.name] or "" for one in fields(Pattern))) for node in _NODES]
-        self._analysis.find(Query(phrase, child, sibling, self.among.currentData(), self.outcome.currentData()))
+        group = self._analysis.query.group
+        self._analysis.find(Query(phrase, child, sibling, self.among.currentData(), self.outcome.currentData(), group))
+
+    def _ungroup(self) -> None:
+        self._analysis.find(replace(self._analysis.query, group=None))
 
     def _clear(self) -> None:
         self._analysis.find(Query())
 
     def _start_from(self) -> None:
         if name := self.ready_made.currentData():
-            self._analysis.find(READY_MADE[name][1])
+            self._analysis.find(replace(READY_MADE[name][1], group=self._analysis.query.group))
 
     def _show_query(self, query: Query) -> None:
         study = self._analysis.study.value
@@ -113,9 +118,11 @@ class SearchWidget(QWidget):
             elif given.text() != wanted:
                 given.setText(wanted)
                 given.setCursorPosition(0)
-        known = next(
-            (name for name, (_, one) in READY_MADE.items() if replace(one, outcome=query.outcome) == query), ""
-        )
+        alike = {replace(one, outcome=query.outcome, group=query.group): name for name, (_, one) in READY_MADE.items()}
+        known = alike.get(query, "")
+        self.group.setVisible(query.group is not None)
+        if query.group:
+            self.group.setText(f"{literal(': '.join(query.group))}  ×")
         offer(self.ready_made, {"": "Ready-made…", **{name: title for name, (title, _) in READY_MADE.items()}}, known)
         offer(self.among, AMONG, query.among)
         rivals = self._session.open_models.compared or query.outcome in RIVAL_OUTCOMES

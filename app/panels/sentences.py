@@ -71,8 +71,14 @@ class _Rows(QAbstractListModel):
         text = _text(corpus, tree)
         if role == Qt.ItemDataRole.DisplayRole:
             return text
-        marks = _marks(self._sentences, tree).items()
-        told = ", ".join(f"{name}: {class_names(of)[label]}" for name, (label, of) in marks if label >= 0)
+        marks = _marks(self._sentences, tree)
+        titles = {}
+        if marks:
+            labelled = corpus.sentence(tree)
+            titles["gold"] = corpus.label_owner(tree, labelled, labelled.root)
+        told = ", ".join(
+            f"{titles.get(name, name)}: {class_names(of)[label]}" for name, (label, of) in marks.items() if label >= 0
+        )
         return tooltip(f"{text}\n{told}\n{corpus.split_of(tree)}".strip())
 
 
@@ -110,6 +116,7 @@ class _RowPainter(QStyledItemDelegate):
                 fill,
                 sign,
                 theme,
+                place == 0 and self._sentences.corpus.is_accepted(tree),
             )
         painter.restore()
 
@@ -124,6 +131,8 @@ class SentenceList(QWidget):
         self.split = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.split.setToolTip("Which part of the treebank to list")
         self.view = compact_box("Which sentences to list, and in what order", 8)
+        self.column = compact_box("Which of the table’s columns to filter by", 6)
+        self.group = compact_box("List only the rows that have this in that column", 6)
         self.disagreements = outlined(QCheckBox("Only where the two disagree"))
         self.disagreements.setToolTip("List the sentences that the compared models put in different classes")
         self.count = plain_label(faint=True, wrap=True)
@@ -143,7 +152,13 @@ class SentenceList(QWidget):
         self.table.verticalHeader().hide()
         self.setLayout(
             column(
-                self.search, row((self.view, 1), self.split), self.disagreements, (self.table, 1), self.count, margin=6
+                self.search,
+                row((self.view, 1), self.split),
+                row((self.column, 2), (self.group, 3)),
+                self.disagreements,
+                (self.table, 1),
+                self.count,
+                margin=6,
             )
         )
 
@@ -152,6 +167,10 @@ class SentenceList(QWidget):
         self.disagreements.clicked.connect(self._filter)
         self.view.activated.connect(lambda: self._sentences.show_view(self.view.currentData()))
         self.split.activated.connect(self._filter)
+        self.column.activated.connect(lambda: self._sentences.show_group(self.column.currentData(), ""))
+        self.group.activated.connect(
+            lambda: self._sentences.show_group(self._sentences.column, self.group.currentData())
+        )
         self.table.selectionModel().selectionChanged.connect(self._pick)
         self.table.clicked.connect(self._restore)
         self._sentences.opened.connect(lambda: self.search.clear())
@@ -200,7 +219,17 @@ class SentenceList(QWidget):
         offer(self.view, VIEWS, sentences.view)
         self.view.setVisible(not sentences.corpus.examples)
         self.split.setVisible(bool(splits))
+        self._show_groups()
         self._show_count()
+
+    def _show_groups(self) -> None:
+        sentences = self._sentences
+        groupings = sentences.corpus.groupings
+        sizes = groupings[sentences.column].sizes() if groupings else {}
+        offer(self.column, {name: name for name in groupings}, sentences.column)
+        offer(self.group, {"": "any", **{name: f"{name} ({size:,})" for name, size in sizes.items()}}, sentences.group)
+        self.column.setVisible(bool(groupings))
+        self.group.setVisible(bool(groupings))
 
     def _show_count(self) -> None:
         sentences = self._sentences
@@ -214,7 +243,9 @@ class SentenceList(QWidget):
         elif found and sentences.corpus.examples:
             self.count.setText(f"{amount} listed")
         elif found:
-            self.count.setText(f"{amount} · marks: {', '.join(_marks(sentences, 0))}")
+            accepted = sentences.corpus.treebank.accepted
+            key = "\ndashed: an accepted suggestion" if accepted is not None and accepted.any() else ""
+            self.count.setText(f"{amount} · marks: {', '.join(_marks(sentences, 0))}{key}")
         else:
             none_labelled = sentences.view == "mine" and not sentences.corpus.book.mine
             self.count.setText("Press Label to start labelling." if none_labelled else "No sentence matches.")
@@ -250,7 +281,15 @@ class SentencesPanel(Panel):
 
     def actions(self) -> Mapping[MenuSection, Sequence[Action]]:
         move_by = self.widget.move_by
+        export = Action(
+            "export-scores",
+            "Export s&cores…",
+            "Save every row of the open data with its prediction and your label, as CSV or xlsx",
+            self.context.files.export_scores,
+            enabled=lambda: self.context.session.sentences.main.model,
+        )
         return {
+            MenuSection.EXPORT: [export],
             MenuSection.VIEW: [
                 Action(
                     "next-sentence",
@@ -269,7 +308,7 @@ class SentencesPanel(Panel):
                 Action(
                     "filter-sentences", "Filter &sentences", "Search the sentences", self._start_filtering, "Ctrl+F"
                 ),
-            ]
+            ],
         }
 
     def _start_filtering(self) -> None:

@@ -1,6 +1,7 @@
 """The chosen model on a whole split: its evaluation and the search, worked out while a panel shows them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from ...engine import InputError, Predictions, Predictor, Query, Treebank
 from ...engine.data.mapping import POLARITY, scale_map
 from ...engine.evaluation.search import Matches
 from ...engine.progress import Progress, part_of
+from ...engine.readers.groupings import Grouping
 from ...engine.sheets import Sheet, SheetValue, write_csv
 from ...engine.tasks.registry import task_of
 from ...engine.tasks.requests import ScoringRequest
@@ -125,7 +127,9 @@ class Analysis(PanelState):
         if portion == HELD_OUT and (held_out := self.held_out):
             self.study.ask(subject, held_out.gains, lambda: held_out_study(held_out))
         else:
-            self.study.ask(subject, (models, trees), lambda: self._study(models, trees, split, mapping, portion))
+            self.study.ask(
+                subject, (models, trees), lambda: self._study(models, trees, split, mapping, portion, corpus.groupings)
+            )
         query = self.query
         if study := self.study.value:
             self.results.ask((subject, query), study.search, lambda: Results(study, study.search.find(query)))
@@ -140,10 +144,17 @@ class Analysis(PanelState):
 
     def _start_afresh(self) -> None:
         self._held_out = None
+        self.query = replace(self.query, group=None)
         self.choose("test" if "test" in self._sentences.corpus.splits else "", by_polarity=False)
 
     def _study(
-        self, models: list[SentimentPredictor], whole: Treebank, split: str, mapping: str | None, portion: str
+        self,
+        models: list[SentimentPredictor],
+        whole: Treebank,
+        split: str,
+        mapping: str | None,
+        portion: str,
+        groupings: Mapping[str, Grouping],
     ) -> Study:
         if not len(whole):
             raise InputError("These examples have no trees. Choose a model for their own task.")
@@ -166,7 +177,7 @@ class Analysis(PanelState):
                 told.append(scale_map(stated, model.classes, trees.classes).description)
         found = [one for one in found if one.trees.classes == found[0].trees.classes]
         places = whole.splits.get(split, np.arange(len(whole)))
-        return study_of(models[: len(found)], found, trees, places, "; ".join(dict.fromkeys(told)), portion)
+        return study_of(models[: len(found)], found, trees, places, "; ".join(dict.fromkeys(told)), portion, groupings)
 
 
 def _score(models: dict[str, Predictor], corpus: Corpus, split: str, progress: Progress) -> Sheet:

@@ -7,9 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...engine import Examples, Predictor, Tree, Treebank
+from ...engine.data.edits import labels_by_span
 from ...engine.data.splits import splits_of
+from ...engine.data.trees import UNLABELLED, Accepted, same_label
 from ...engine.labelling.book import LabelBook
 from ...engine.progress import Progress
+from ...engine.readers.groupings import groupings_of
+from ...engine.readers.importing import Imported
 from ...engine.readers.options import ReadOptions
 from ...engine.readers.places import lasting_name
 from ...engine.tasks.examples import sequence_task
@@ -19,11 +23,12 @@ from ...engine.training.plan import Dataset
 
 # The treebank writes "is n't" and "good ,"; people type "isn't" and "good,".
 _DETACHED = re.compile(r" (?=n't|'|[,.;:!?])")
+_LONGEST_CELL = 100
 _MOST_LISTED = 3000  # of each split of a sequence task's examples
 
 
 def _searchable(text: str) -> str:
-    return _DETACHED.sub("", text.casefold().replace("’", "'"))
+    return _DETACHED.sub("", " ".join(text.casefold().replace("’", "'").split()))
 
 
 class Corpus:
@@ -31,7 +36,11 @@ class Corpus:
 
     examples: Examples | None = None
 
-    def __init__(self, treebank: Treebank, options: ReadOptions = PLAIN_READING) -> None:
+    def __init__(self, data: Treebank | Imported, options: ReadOptions = PLAIN_READING) -> None:
+        self.imported = data if isinstance(data, Imported) else Imported(data)
+        treebank = self.imported.trees
+        self._table = self.imported.own_table() if self.imported.table else None
+        self.groupings = groupings_of(self._table, self.imported.text_column) if self._table else {}
         self.source = treebank.source
         self.splits = treebank.splits
         self.options = options
@@ -43,7 +52,7 @@ class Corpus:
         except Exception as error:  # whatever is wrong with the store, the data must open
             self.trouble = f"Your stored labels could not be read: {error}."
         self.texts = self.book.texts
-        self._searchable = [_searchable(text) for text in self.texts]
+        self._searchable = [_searchable(text) for text in treebank.written or self.texts]
 
     @property
     def treebank(self) -> Treebank:
@@ -53,7 +62,38 @@ class Corpus:
         return self.treebank[index]
 
     def listed_text(self, index: int) -> str:
-        return self.texts[index]
+        return " ".join(self.written(index).split()) or self.texts[index]
+
+    def written(self, index: int) -> str:
+        """As the file has it; empty for brackets, and for a sentence that is not the file's."""
+        written = self.imported.trees.written
+        return written[index] if 0 <= index < len(written) else ""
+
+    def other_cells(self, index: int) -> list[tuple[str, str]]:
+        """The filled cells of the tree's row, beside its text, each after its column's name."""
+        if self._table is None or not 0 <= index < len(self._table.places):
+            return []
+        cells = enumerate(zip(self._table.columns, self._table.row_of(index), strict=True))
+        return [
+            (name, " ".join(cell.split())[:_LONGEST_CELL])
+            for column, (name, cell) in cells
+            if column != self.imported.text_column and cell.strip()
+        ]
+
+    def label_owner(self, index: int, tree: Tree, node: int) -> str:
+        """Whose label the node has. `tree` is the one at `index`, as it now is."""
+        label = tree.labels[node]
+        if isinstance(label, Accepted):
+            return "accepted suggestion"
+        original = self.book.original
+        in_file = labels_by_span(original[index]) if index < len(original) else {}
+        is_the_files = same_label(label, in_file.get(tree.spans[node], UNLABELLED))
+        return "the file’s label" if is_the_files else "your label"
+
+    def is_accepted(self, index: int) -> bool:
+        """Whether the whole tree's label is an accepted suggestion."""
+        accepted = self.treebank.accepted
+        return accepted is not None and bool(accepted[self.treebank.starts[index + 1] - 1])
 
     def split_of(self, index: int) -> str:
         return next((name for name, places in self.splits.items() if index in places), "")
@@ -75,7 +115,7 @@ class Corpus:
     def find(self, query: str, split: str) -> NDArray[np.intp]:
         self._searchable += map(_searchable, self.texts[len(self._searchable) :])
         places = self.splits.get(split, np.arange(len(self.texts)))
-        wanted = _searchable(" ".join(query.split()))
+        wanted = _searchable(query)
         if not wanted:
             return places
         return np.array([place for place in places.tolist() if wanted in self._searchable[place]], np.intp)

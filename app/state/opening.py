@@ -104,7 +104,7 @@ class Opener:
             if found.facts or recall(data) or replace(found.options, classes=None, skip_bad=False) != _PLAIN:
                 with suppress(Exception):  # it will only have to ask again
                     remember(data, found.options)
-            corpus = Corpus(imported.trees, found.options)
+            corpus = Corpus(imported, found.options)
             return corpus, _notes(imported, found, corpus)
 
         self._start(work, self._finish)

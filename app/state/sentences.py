@@ -26,6 +26,8 @@ class Sentences:
         self.split = ""
         self.only_disagreements = False
         self.view = "file"
+        self.column = ""  # of the table, to filter by
+        self.group = ""  # in that column; empty for all
         self._matching = self.corpus.find("", "")  # the trees that pass the filter
         self.rows = self._matching
         self.main = Marks("marks", jobs, self._take_marks)
@@ -48,6 +50,8 @@ class Sentences:
     def open(self, corpus: Corpus) -> None:
         self.corpus = corpus
         self.view = "file"
+        self.column = next(iter(corpus.groupings), "")
+        self.group = ""
         for marks in (self.main, self.other):
             marks.open(corpus.treebank)
         self.filter("", "", only_disagreements=False)
@@ -58,7 +62,15 @@ class Sentences:
         self.split = split
         self.only_disagreements = only_disagreements
         self._matching = self.corpus.find(query, split)
+        if self.group:
+            grouping = self.corpus.groupings[self.column].take(self._matching)
+            self._matching = self._matching[grouping.members(self.group)]
         self._list()
+
+    def show_group(self, column: str, group: str) -> None:
+        self.column = column
+        self.group = group
+        self.filter(self.query, self.split, self.only_disagreements)
 
     def show_view(self, view: str) -> None:
         self.view = view

@@ -1,12 +1,14 @@
 """One or two models' predictions for some of the open sentences, with the seen and the unseen kept apart."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...engine import Predictions, Predictor, Report, Search, Treebank
+from ...engine.evaluation.breakdown import breakdown
+from ...engine.readers.groupings import Grouping
 from ...engine.sheets import Sheet
 from ...engine.tasks.sentiment.gains import Gains, Places
 from ...engine.tasks.sentiment.summary import accepted_remark
@@ -31,6 +33,7 @@ class HeldOut(NamedTuple):
 class Study(NamedTuple):
     report: Report
     sheets: dict[str, Sheet]
+    breakdowns: dict[str, Sheet]  # by each of the table's other columns
     search: Search
     places: Places  # of its trees, in the open treebank
     mapping: str
@@ -50,6 +53,7 @@ def study_of(
     places: Places,
     mapping: str,
     wanted: str,
+    groupings: Mapping[str, Grouping],
 ) -> Study:
     """A sentence that either model learned from is seen, or the comparison would favour that one."""
     texts = trees.texts()
@@ -58,14 +62,27 @@ def study_of(
     sizes = {name: len(members) for name, members in portions.items() if len(members)} if seen.any() else {}
     portion = wanted if wanted in sizes else next(iter(sizes), BOTH)
     chosen = portions[portion]
-    report = Report(*(one if len(chosen) == len(trees) else one.take(chosen) for one in found))
+    taken = [one if len(chosen) == len(trees) else one.take(chosen) for one in found]
+    report = Report(*taken, groupings=_at(groupings, places[chosen]))
     remarks = [models[0].seen.remark(int(seen.sum()), len(trees)), accepted_remark(trees.take(chosen))]
     told = " ".join(filter(None, remarks))
-    return Study(report, report.sheets(), report.search, places[chosen], mapping, portion, sizes, told)
+    return Study(
+        report, report.sheets(), _breakdowns(report), report.search, places[chosen], mapping, portion, sizes, told
+    )
 
 
 def held_out_study(held_out: HeldOut) -> Study:
     gains = held_out.gains
-    report = Report(gains.after, gains.before)
+    report = Report(gains.after, gains.before, groupings=_at(held_out.corpus.groupings, held_out.places))
     remarks = f"By {gains.method}. The model on screen has since learned them, so its tree may differ."
-    return Study(report, report.sheets(), report.search, held_out.places, "", HELD_OUT, {}, remarks)
+    return Study(
+        report, report.sheets(), _breakdowns(report), report.search, held_out.places, "", HELD_OUT, {}, remarks
+    )
+
+
+def _at(groupings: Mapping[str, Grouping], places: Places) -> dict[str, Grouping]:
+    return {column: grouping.take(places) for column, grouping in groupings.items()}
+
+
+def _breakdowns(report: Report) -> dict[str, Sheet]:
+    return {column: breakdown(report.search, column) for column in report.search.groupings}

@@ -11,12 +11,14 @@ from ...engine import save_model, write_graphml, write_treebank
 from ...engine.data import variants
 from ...engine.labelling.book import LabelBook
 from ...engine.networks.own_cells import CELL_SUFFIX
-from ...engine.outputs import check_not_an_input
+from ...engine.outputs import FileKind, check_not_an_input, check_output
 from ...engine.pictures.palette import Theme
 from ...engine.progress import Progress
 from ...engine.readers.exercises import EXERCISES
 from ...engine.readers.places import NAMED_TREEBANKS, data_suffixes, files_of
+from ...engine.sheets import table_kind, write_table
 from ...engine.tasks.model_files import bundled_models
+from ...engine.tasks.sentiment.scored_tables import labelled_table
 from ...engine.tensor_files import SUFFIX
 from ..drawing.export import FORMATS, export_tree
 from ..state.open_models import Entry
@@ -121,6 +123,22 @@ class Files:
         book = self._session.labelling.book
         trees = book.trees.take(book.labelled()) if only_labelled else book.trees
         self.export_slowly("labels" if only_labelled else "trees", partial(write_treebank, trees), ["txt"])
+
+    def export_scores(self) -> None:
+        """With the model whose marks the list shows."""
+        corpus = self._session.sentences.corpus
+        trees = corpus.treebank
+        model = self._session.sentences.main.model
+        if model is None:
+            return
+
+        def write(path: Path, progress: Progress) -> None:
+            inputs = files_of(corpus.source)
+            check_output(path, table_kind(path), inputs)
+            write_table(labelled_table(model, corpus.imported, trees, progress=progress), path, inputs)
+
+        is_workbook = table_kind(corpus.source) is FileKind.WORKBOOK
+        self.export_slowly("scores", write, ["xlsx", "csv"] if is_workbook else ["csv", "xlsx"])
 
     def open_variants(self) -> None:
         if path := QFileDialog.getOpenFileName(self._parent, "Open variants", self._folder(), _VARIANTS)[0]:

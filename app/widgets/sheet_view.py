@@ -18,9 +18,16 @@ Tint = Callable[[int, int], QColor | None]
 _TOP = QModelIndex()
 _MOST_CHARACTERS = 300
 _ROW_HEIGHT = 21
+_LONGEST_TITLE = 40
 _ROLES = frozenset(
     int(role) for role in (Role.DisplayRole, Role.ToolTipRole, Role.TextAlignmentRole, Role.BackgroundRole)
 )
+
+
+def literal(text: str) -> str:
+    """For a user's words on a tab or a button, where "R&D" would otherwise underline its D."""
+    short = text if len(text) <= _LONGEST_TITLE else f"{text[:_LONGEST_TITLE]}…"
+    return short.replace("&", "&&")
 
 
 class _SheetModel(QAbstractTableModel):
