@@ -5,6 +5,7 @@ from functools import cache
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QPen
 
+from ...engine.data.scales import NEUTRAL_SIGN
 from ...engine.pictures.palette import Theme, blend, is_dark
 from .colouring import NO_COLOUR
 
@@ -28,8 +29,8 @@ def sized_font(pixels: float, bold: bool = False) -> QFont:
 def _sign_path(sign: str, radius: float) -> QPainterPath | None:
     """Drawn as strokes, since a font's ++ is a smudge at the size a long sentence needs."""
     path = QPainterPath()
-    if sign == "0":
-        path.addEllipse(QPointF(), 0.24 * radius, 0.36 * radius)
+    if sign == NEUTRAL_SIGN:
+        path.addEllipse(QPointF(), 0.07 * radius, 0.07 * radius)  # the pen fills it
     elif set(sign) <= {"+", "−"}:
         arm = radius * (0.42 if len(sign) == 1 else 0.27)
         for centre in (0.0,) if len(sign) == 1 else (-0.39 * radius, 0.39 * radius):
@@ -62,7 +63,7 @@ def draw_node(
     if not sign or radius < _SMALLEST_SIGNED:
         return
     ink = QColor(0xFFFFFF if is_dark(background) else 0x15181D)
-    ink.setAlpha(150 if sign == "0" or suggested else 255)
+    ink.setAlpha(150 if suggested else 255)
     pen = QPen(ink, max(1.0, radius / 8), c=Qt.PenCapStyle.FlatCap)
     if path := _sign_path(sign, round(radius * 2) / 2):
         painter.strokePath(path.translated(centre), pen)

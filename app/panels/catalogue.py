@@ -8,6 +8,7 @@ from .learning.panel import LearningPanel
 from .output import OutputPanel
 from .panel import Panel
 from .phrase_map import MapPanel
+from .reading import ReadingPanel
 from .search import SearchPanel
 from .sentences import SentencesPanel
 from .training import TrainingPanel
@@ -27,4 +28,5 @@ PANELS: list[type[Panel]] = [
     SearchPanel,
     UnitsPanel,
     OutputPanel,
+    ReadingPanel,
 ]

@@ -14,6 +14,7 @@ from ...engine.inspection.states import FIRST_UNIT, Unit
 from ...engine.labelling.book import LabelBook
 from ...engine.training.run import Snapshot
 from .corpus import Corpus
+from .folding import folds_around, folds_revealing
 from .jobs import Jobs
 from .model_view import ModelView
 
@@ -82,9 +83,14 @@ class Focus:
         return self.draft.gold_classes if self.draft else 5
 
     def show(self, draft: Draft) -> None:
+        tree = draft.tree
+        relabelled = draft.book and self.tree and (self.tree.tokens, self.tree.left) == (tree.tokens, tree.left)
+        if relabelled:
+            self.folded = folds_revealing(tree, self.folded, draft.selected)
+        else:
+            self.folded = folds_around(tree, draft.selected)
         self.draft = draft
         self.rows_down = 0
-        self.folded = frozenset()
         self._chain_node = None
         self._output = None
         self._inspect()
@@ -188,6 +194,7 @@ class Focus:
     def select(self, node: int) -> None:
         if self.draft:
             self.draft = replace(self.draft, selected=node)
+            self.folded = folds_revealing(self.draft.tree, self.folded, node)
         if self.scope == "selected":
             self._inspect()
         else:

@@ -155,7 +155,7 @@ def _file_menu(parts: WindowParts) -> list[Item]:
         ),
         Action(
             "close-model",
-            "&Close model",
+            "C&lose model",
             "Take the chosen model off the list, and free its memory",
             files.close_model,
             enabled=lambda: (

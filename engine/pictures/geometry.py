@@ -67,6 +67,12 @@ class Geometry:
         return int(self.shown[np.hypot(self.x[self.shown] - x, self.y[self.shown] - y).argmin()])
 
 
+def _first_words(shape: Shape, node: int) -> str:
+    """A folded sentence is known by how it starts; its end is only a full stop."""
+    start, end = shape.spans[node]
+    return shape.phrase(node) if end - start <= 3 else " ".join(shape.tokens[start : start + 3]) + "…"
+
+
 class Outline:
     """The part of a shape that is not folded away, ready to be fitted into any space."""
 
@@ -83,7 +89,7 @@ class Outline:
             self._above = [(node, node - words, node - words) for node in range(words, len(shape))]
         else:
             self._shown = shape.nodes_outside(folded)
-            self._words = {n: shape.short_phrase(n, 3) for n in self._shown if n in folded or shape.left[n] < 0}
+            self._words = {n: _first_words(shape, n) for n in self._shown if n in folded or shape.left[n] < 0}
             self._above = [(node, shape.left[node], node - 1) for node in self._shown if node not in self._words]
         for node, left, right in self._above:
             self._levels[node] = 1 + max(self._levels[left], self._levels[right])

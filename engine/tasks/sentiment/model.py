@@ -27,7 +27,7 @@ from ...progress import Progress, no_progress
 from ...tensor_files import Tensors, in_group
 from ...text.sentences import Sentences, as_treebank
 from .chains import trace_chain
-from .long_texts import of_any_length
+from .long_texts import needs_pieces, of_any_length
 from .predictor import SentimentPredictor
 
 _NO_TARGETS = Targets()
@@ -81,8 +81,11 @@ class Model(Network, SentimentPredictor):
         return "unknown word, read by its spelling" if self.spelling else "unknown word"
 
     def inspect(self, question: Question, *, device: str = "cpu") -> Inspection:
-        trees = [tree.unlabelled() for tree in (question.tree, question.before) if tree]
-        model = self.suited_to(Treebank.of(trees))
+        trees = Treebank.of(tree.unlabelled() for tree in (question.tree, question.before) if tree)
+        if self.has_chain and needs_pieces(trees).any():
+            wording = replace(self.wording, notes=("predictions only: too long to trace",))
+            return replace(SentimentPredictor.inspect(self, question, device=device), wording=wording)
+        model = self.suited_to(trees)
         with model.open(device, threads=1) as executor:
             return model.inspect_on(executor, question)
 

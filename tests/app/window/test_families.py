@@ -81,10 +81,10 @@ def test_comparing_links_the_selection_and_lists_disagreements(window, use, qtbo
 
 
 def test_a_tree_too_large_for_a_recurrent_model_is_explained_in_place(launch, use, qtbot, tmp_path):
-    (tmp_path / "trees.txt").write_text(f"{chain_text(400)}\n(3 good)\n")
+    (tmp_path / "trees.txt").write_text(f"{chain_text(5000)}\n(3 good)\n")
     window = launch(tmp_path / "trees.txt")
     use(window, window.tool_bar.model, "lstm")
-    assert "400 words is too large" in window.session.focus.main.problem
+    assert "5,000 words is too large" in window.session.focus.main.problem
     qtbot.waitUntil(lambda: window.session.sentences.main.fresh.all())
     assert window.session.sentences.main.labels[1] == 3
 

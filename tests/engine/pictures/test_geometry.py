@@ -32,7 +32,7 @@ def test_nothing_overlaps_or_leaves_the_view_and_words_stay_legible(words):
 def test_a_folded_phrase_stands_in_for_its_words():
     tree = parse_trees("(2 (2 (2 a) (2 b)) (2 (2 c) (2 d)))")[0]
     assert fitted(tree, {2}).words == {2: "a b", 3: "c", 4: "d"}
-    assert fitted(tree, {2, 6}).words == {6: "a … d"}
+    assert fitted(tree, {2, 6}).words == {6: "a b c…"}
 
 
 def test_a_chain_of_5000_words_fits():
