@@ -21,9 +21,16 @@ from ...engine.outputs import FileKind
 from ...engine.readiness import prepare
 from ...engine.tasks.sentiment.task import SentimentTask
 from ...engine.tasks.train import checkpoint_to_resume, implied_task
+from ...engine.training.history import Curves
 from ...engine.training.plan import AnyPlan
 from ...engine.training.run import Snapshot
 from .console import check_out, progress_bar, read_data, say
+
+
+def _dev_loss(curves: Curves, epoch: int) -> str:
+    record = curves.record()
+    losses = dict(zip(record.dev_loss_epochs, record.dev_loss, strict=True))
+    return f", loss {losses[epoch]:.3f}" if epoch in losses else ""
 
 
 class _Reporter:
@@ -40,7 +47,7 @@ class _Reporter:
         self._bar.update(snapshot.step - self._bar.n)
         ended = snapshot.curves.dev[len(self.latest.curves.dev) if self.latest else 1 :]
         for epoch, scores in ended if len(plan.dev) else ():
-            say(f"Epoch {epoch}/{plan.settings.epochs}: dev {scores.summary}")
+            say(f"Epoch {epoch}/{plan.settings.epochs}: dev {scores.summary}{_dev_loss(snapshot.curves, epoch)}")
         if snapshot.warning and not (self.latest and self.latest.warning):
             tqdm.write(snapshot.warning, sys.stderr)
         self.latest = snapshot

@@ -91,6 +91,7 @@ def save_checkpoint(trainer: Trainer, run_identity: str, path: PathLike) -> None
         "best_epoch": trainer.best_epoch,
         "stride": history.stride,
         "dev": history.dev,
+        "dev_loss": history.dev_loss,
     }
     tensors = {
         **plan.start.helper_tensors(),
@@ -117,6 +118,7 @@ def restore(trainer: Trainer, path: PathLike) -> None:
         np.copyto(history.sums, tensors["history/sums"])
         np.copyto(history.weight_norms, tensors["history/weight_norms"])
         history.dev = [DevResult(epoch, trainer.batch_source.scores_from(scores)) for epoch, scores in run["dev"]]
+        history.dev_loss = [float(loss) for loss in run.get("dev_loss", ())]
 
 
 def _banks(plan: AnyPlan) -> tuple[Bank, ...]:

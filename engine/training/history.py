@@ -32,10 +32,12 @@ class Curves:
     gradient_norms: NDArray[np.float64]  # (points, parameters)
     weight_norms: NDArray[np.float64]  # likewise, at the end of the stretch; NaN where none were read
     dev: tuple[DevResult, ...]
+    dev_loss: tuple[float, ...]  # for the last so many of `dev`: a run resumed from an old checkpoint lacks the first
 
     def record(self) -> RunRecord:
         dev_root = [last for result in self.dev if (last := list(result.scores.curves.values())[-1]) is not None]
-        curves = (self.epochs, self.loss, np.linalg.norm(self.gradient_norms, axis=1), self.clipped, dev_root)
+        gradient_norm = np.linalg.norm(self.gradient_norms, axis=1)
+        curves = (self.epochs, self.loss, gradient_norm, self.clipped, dev_root, self.dev_loss)
         return RunRecord(*(tuple(float(f"{point:.5g}") for point in curve) for curve in curves))
 
 
@@ -47,6 +49,7 @@ class History:
         self.sums = np.zeros((MOST_POINTS, _NORMS + len(parameters)))
         self.weight_norms = np.full((MOST_POINTS, len(parameters)), np.nan)
         self.dev: list[DevResult] = []
+        self.dev_loss: list[float] = []
 
     def add(self, first_step: int, figures: StepFigures, clip: float, weight_norms: Floats) -> None:
         steps = np.arange(first_step, first_step + len(figures.loss))
@@ -69,6 +72,7 @@ class History:
             gradient_norms=means[:, _NORMS:],
             weight_norms=self.weight_norms[filled],
             dev=tuple(self.dev),
+            dev_loss=tuple(self.dev_loss),
         )
 
     def _halve(self) -> None:

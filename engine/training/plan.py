@@ -10,7 +10,6 @@ from typing import Any, ClassVar, NamedTuple, Protocol, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ...kernels.executor import Bank, Executor
 from ...kernels.graph import Floats, Graph, Ints
 from ..data.splits import Splits
 from ..networks.network import Network
@@ -89,12 +88,19 @@ class BatchSource[Data: Dataset, Model: Network](ABC):
             self._shuffled = (epoch, rng.permutation(len(self.train)).astype(np.int32))
         return self._shuffled[1]
 
+    def members(self, step: int) -> Ints:
+        """The places in `train` of the examples that this step learns from. The first step is 1."""
+        epoch, done = divmod(step - 1, self.steps_per_epoch)
+        size = self.settings.batch
+        return self.order(epoch)[done * size : (done + 1) * size]
+
     @abstractmethod
     def batches(self, epoch: int, done: int, most: int) -> Batches:
         """From 1 to `most` more of this epoch's."""
 
     @abstractmethod
-    def score(self, executor: Executor, bank: Bank) -> DevScores: ...
+    def score(self, infer: Callable[[Graph], Floats]) -> DevScores:
+        """The graphs that it runs must hold dev's targets, since the dev loss is read from them."""
 
     @abstractmethod
     def scores_from(self, stored: Any) -> DevScores:

@@ -30,6 +30,8 @@ from .trainer import Trainer
 
 BURST_SECONDS = 0.03  # of steps between snapshots
 CHECKPOINT_SECONDS = 1.0
+RECENT_WEIGHTS_SECONDS = 0.4
+_WORK_PER_COPY = 30  # a large model's weights are copied less often
 _WORK_PER_SAVE = 50  # a slow disk gets fewer checkpoints, so saving takes about a fiftieth of the time
 
 
@@ -51,6 +53,7 @@ class Snapshot:
     best: Network
     best_epoch: int
     frames: tuple[Frame, ...]
+    recent: Frame | None  # while `share_weights` is on: the weights of a moment ago or, in a pause, of this step
     watched: Question | None
     inspection: Inspection | None  # of `watched`, with the weights of this step
     warning: str
@@ -80,6 +83,9 @@ class TrainingRun:
         self._pace = pace
         self._timeline = timeline
         self._watched: Question | None = None
+        self._sharing_weights = False
+        self._shared_weights: Frame | None = None
+        self._next_copy_at = 0.0
         self._recent_steps = self._recent_seconds = 0.0
         self._next_step_at = self._next_save_at = 0.0
         self._identity = self._warning = ""
@@ -115,6 +121,10 @@ class TrainingRun:
     def watch(self, question: Question) -> None:
         """Has every snapshot carry the node states that this asks for."""
         self._send(lambda _: setattr(self, "_watched", question))
+
+    def share_weights(self, sharing: bool) -> None:
+        """Has snapshots carry a recent copy of the weights. The timeline's newest can be many steps old."""
+        self._send(lambda _: setattr(self, "_sharing_weights", sharing))
 
     def wait(self, timeout: float | None = None) -> bool:
         """Whether the run has ended and its thread is gone."""
@@ -206,7 +216,18 @@ class TrainingRun:
                 self._warning = f"Could not save a checkpoint to {self.checkpoint}: {cause}"
         self._next_save_at = began + max(CHECKPOINT_SECONDS, _WORK_PER_SAVE * (time.monotonic() - began))
 
+    def _copy_weights(self, trainer: Trainer) -> None:
+        if not self._sharing_weights or self._state in (State.STOPPED, State.FINISHED):
+            self._shared_weights = None
+            return
+        began = time.monotonic()
+        stale = self._shared_weights is None or self._shared_weights.step != trainer.step
+        if stale and (self._state is State.PAUSED or began >= self._next_copy_at):
+            self._shared_weights = Frame(trainer.step, trainer.model())
+            self._next_copy_at = began + max(RECENT_WEIGHTS_SECONDS, _WORK_PER_COPY * (time.monotonic() - began))
+
     def _publish(self, trainer: Trainer) -> None:
+        self._copy_weights(trainer)
         if self._timeline and self._timeline.wants(trainer.step):
             self._timeline.add(Frame(trainer.step, trainer.model()))
         inspection = None
@@ -225,6 +246,7 @@ class TrainingRun:
             best=trainer.best,
             best_epoch=trainer.best_epoch,
             frames=self._timeline.frames if self._timeline else (),
+            recent=self._shared_weights,
             watched=self._watched,
             inspection=inspection,
             warning=self._warning,

@@ -9,7 +9,8 @@ from ...kernels.executor import Bank, Executor, Method, Noise, UpdateRule
 from ...kernels.ops import Kind, Parameter
 from ..networks.network import Network
 from .history import DevResult, History
-from .plan import AnyPlan
+from .loss_meter import LossMeter
+from .plan import AnyPlan, DevScores
 
 _AVERAGES_PER_EPOCH = 16
 _EPSILON = {"sgd": 0.0, "adagrad": 1e-3, "adam": 1e-8}
@@ -38,7 +39,7 @@ class Trainer:
         self.batch_source = plan.batch_source(plan)
         if plan.settings.optimizer == "adagrad" and plan.initial_adagrad_sums:
             executor.write(Bank.SQUARES, plan.initial_adagrad_sums(plan.steps))
-        self.history.dev.append(DevResult(0, self.batch_source.score(self.executor, Bank.WEIGHTS)))
+        self._score(0, Bank.WEIGHTS)
 
     @property
     def finished(self) -> bool:
@@ -74,9 +75,16 @@ class Trainer:
         if self.step % self.plan.steps_per_epoch == 0:
             self._end_epoch(epoch + 1)
 
-    def _end_epoch(self, epoch: int) -> None:
-        scores = self.batch_source.score(self.executor, Bank.AVERAGE)
+    def _score(self, epoch: int, bank: Bank) -> DevScores:
+        meter = LossMeter(self.executor, bank)
+        scores = self.batch_source.score(meter.infer)
         self.history.dev.append(DevResult(epoch, scores))
+        if meter.mean is not None:
+            self.history.dev_loss.append(meter.mean)
+        return scores
+
+    def _end_epoch(self, epoch: int) -> None:
+        scores = self._score(epoch, Bank.AVERAGE)
         if not self.best_epoch or scores.merit >= self.history.dev[self.best_epoch].scores.merit:
             self.best = self.model(Bank.AVERAGE)
             self.best_epoch = epoch

@@ -1,12 +1,12 @@
 """Trees as training batches. One graph holds them all, and each step takes some of its examples."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ....kernels.executor import Bank, Executor
-from ....kernels.graph import Graph
+from ....kernels.graph import Floats, Graph
 from ...data.predictions import Predictions
 from ...data.trees import Treebank
 from ...evaluation.metrics import Accuracy, Scores, always_neutral, score
@@ -24,8 +24,8 @@ class TreeBatches(BatchSource[Treebank, Model]):
         size = self.settings.batch
         return Batches(self._train_graph, self.order(epoch)[done * size : (done + most) * size], size)
 
-    def score(self, executor: Executor, bank: Bank) -> Scores:
-        return score(Predictions(self.dev, executor.infer(self._dev_graph, bank)))
+    def score(self, infer: Callable[[Graph], Floats]) -> Scores:
+        return score(Predictions(self.dev, infer(self._dev_graph)))
 
     def scores_from(self, stored: Any) -> Scores:
         return Scores(*(Accuracy(*pair) for pair in stored))
@@ -34,11 +34,14 @@ class TreeBatches(BatchSource[Treebank, Model]):
         return always_neutral(self.dev).curves
 
     def targets(self) -> Targets:
-        weights = np.ones(len(self.train.labels), np.float32)
-        weights[self.train.roots] = self.settings.root_weight
         symbols = self.model.vocabulary.encode(self.train)
         rates = unknown_word_rate(np.bincount(symbols), pretrained=bool(self.model.vectors))
-        return Targets(self.train.labels, weights, rates[symbols])
+        return Targets(self.train.labels, self._loss_weights(self.train), rates[symbols])
+
+    def _loss_weights(self, trees: Treebank) -> Floats:
+        weights = np.ones(len(trees.labels), np.float32)
+        weights[trees.roots] = self.settings.root_weight
+        return weights
 
     @cached_property
     def _train_graph(self) -> Graph:
@@ -46,4 +49,4 @@ class TreeBatches(BatchSource[Treebank, Model]):
 
     @cached_property
     def _dev_graph(self) -> Graph:
-        return self.model.graph(self.dev)
+        return self.model.graph(self.dev, Targets(self.dev.labels, self._loss_weights(self.dev)))

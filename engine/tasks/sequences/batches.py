@@ -1,17 +1,16 @@
 """Sequences as training batches. Their graphs are made a few steps at a time, so they take bounded memory."""
 
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ....kernels.executor import Bank, Executor
 from ....kernels.graph import Graph
 from ...data.examples import Examples
 from ...training.plan import Batches, BatchSource, unknown_word_rate
 from .model import encoded
-from .network import SequenceNetwork
+from .network import Infer, SequenceNetwork
 from .scores import SequenceScores
 
 STEPS_AT_ONCE = 32
@@ -42,8 +41,8 @@ class SequenceBatches[Model: SequenceNetwork](BatchSource[Examples, Model]):
         chosen = self.order(epoch)[first_step * self.batch_size : (first_step + STEPS_AT_ONCE) * self.batch_size]
         return self.model.unroll(self.train.take(chosen), self._unknown_rates).graph
 
-    def score(self, executor: Executor, bank: Bank) -> SequenceScores:
-        return self.model.score(self.dev, partial(executor.infer, bank=bank))
+    def score(self, infer: Infer) -> SequenceScores:
+        return self.model.score(self.dev, infer)
 
     def scores_from(self, stored: Any) -> SequenceScores:
         metric, amount, total, bits, unknown = stored
