@@ -32,7 +32,7 @@ def describe_parameter(program: Program, name: str) -> str:
     use = parameter_use(program, name)
     if use.parameter.kind is Kind.TABLE:
         return _describe_table(use.parameter)
-    noun = use.parameter.kind.value
+    noun: str = use.parameter.kind.value
     if use.stage.name == CLASSIFIER_STAGE:
         return f"classifier {noun}"
     if use.lane:
@@ -46,6 +46,18 @@ def describe_parameter(program: Program, name: str) -> str:
     if use.lane and len(_lanes_of(program)) > 1:
         return f"{noun}, {use.lane.title}"
     return noun
+
+
+def parameter_groups(program: Program) -> dict[str, list[str]]:
+    """The learned parameters' names, under a few headings. A gated cell has too many to tell apart in a plot."""
+    groups: dict[str, list[str]] = {}
+    for parameter in program.parameters:
+        if parameter.saved:
+            groups.setdefault(_group_of(parameter_use(program, parameter.name)), []).append(parameter.name)
+    return {
+        describe_parameter(program, names[0]) if len(names) == 1 and heading != "biases" else heading: names
+        for heading, names in groups.items()
+    }
 
 
 def parameter_use(program: Program, name: str) -> ParameterUse:
@@ -71,6 +83,21 @@ def gate_fed_by(program: Program, use: ParameterUse) -> str:
             return "" if value in stage.state else value.name
         reached.add(value)
     return ""
+
+
+def _group_of(use: ParameterUse) -> str:
+    if use.stage.name == CLASSIFIER_STAGE:
+        return "classifier"
+    match use.parameter.kind:
+        case Kind.TABLE:
+            return _describe_table(use.parameter)
+        case Kind.TENSOR:
+            return "tensors"
+        case Kind.BIAS:
+            return "biases"
+    if use.lane:
+        return "input matrices" if use.reads_lane_input else "recurrent matrices"
+    return "word matrices" if use.stage.name == WORD_STAGE else "composition matrices"
 
 
 def _describe_table(table: Parameter) -> str:

@@ -6,7 +6,7 @@ from support.builders import RULE_TREES
 from sentree.engine import InputError, make_plan
 from sentree.engine.networks.architectures import ARCHITECTURES
 from sentree.engine.networks.own_cells import load_cell
-from sentree.engine.networks.parameter_names import describe_parameter
+from sentree.engine.networks.parameter_names import describe_parameter, parameter_groups
 
 
 def descriptions(arch, **settings):
@@ -56,6 +56,12 @@ def test_a_users_cell_is_told_by_its_own_names():
     told = descriptions(load_cell(str(files("sentree.resources") / "cells" / "tree.py")))
     assert told["G"] == "gate's matrix"
     assert told["b"] == "candidate's bias"
+
+
+def test_a_gated_cells_many_parameters_fall_under_a_few_headings():
+    groups = parameter_groups(make_plan(RULE_TREES, arch="gru", dim=4, embed=4).start.program)
+    assert list(groups) == ["word vectors", "input matrices", "biases", "recurrent matrices", "classifier"]
+    assert groups["recurrent matrices"] == ["U_r.1", "U_z.1", "U_n.1"]
 
 
 def test_an_unknown_name_is_refused(small_model):
