@@ -1,4 +1,4 @@
-"""The panel that follows a run: speed, learning rate, timeline and plots."""
+"""The panel that follows a run: speed, learning rate, timeline, batch and plots."""
 
 import math
 from bisect import bisect_left
@@ -8,24 +8,25 @@ from PySide6.QtWidgets import QLineEdit, QPushButton, QSlider, QWidget
 
 from ...engine import InputError
 from ...engine.training.timeline import Frame
-from ..state.session import Session
-from ..state.training import PACES
-from ..widgets.appearance import Appearance
+from ..state.batch import BatchState
+from ..state.training import PACES, RunFigures
 from ..widgets.controls import parse_number, plain_label
 from ..widgets.layouts import column, row
+from .batch_list import BatchList
 from .panel import PaintPlots, Panel, PanelContext, Side
-from .plot_row import PlotRow
+from .plot_row import PlotRow, plot_kinds
+
+_HINT = "Press Train to watch a new model learn, or Step to go one batch at a time. Its curves appear here."
 
 
 class TrainingWidget(QWidget):
-    def __init__(self, session: Session, appearance: Appearance) -> None:
+    def __init__(self, batch_state: BatchState, context: PanelContext) -> None:
         super().__init__()
+        session = context.session
         self._session = session
         self._training = session.training
-        hint = "Press Train to see loss, accuracy and gradients here."
-        self.plot_row = PlotRow(
-            "run", lambda: session.training.figures(session.focus.main.gradient_by_distance()), hint, appearance
-        )
+        self.plot_row = PlotRow(context, lambda: plot_kinds("run"), self._figures, _HINT)
+        self.batch_list = BatchList(batch_state, context)
         self._frames: tuple[Frame, ...] = ()
         self.pace = QSlider(Qt.Orientation.Horizontal)
         self.pace.setMaximum(len(PACES) - 1)
@@ -34,10 +35,11 @@ class TrainingWidget(QWidget):
         self.pace.setFixedWidth(110)
         self._pace_text = plain_label(faint=True)
         self._position_text = plain_label(faint=True)
+        self._position_text.setToolTip("How many batches the model on screen has learned from")
         self._pace_text.setFixedWidth(self.fontMetrics().horizontalAdvance("500 batches/s "))
         self._position_text.setFixedWidth(self.fontMetrics().horizontalAdvance("step 000,000 "))
         self.rate = QLineEdit()
-        self.rate.setToolTip("Type a new learning rate and press Enter; it applies from the next batch")
+        self.rate.setToolTip("The size of a step. Type a new one and press Enter; it applies from the next batch")
         self.rate.setFixedWidth(64)
         self.timeline = QSlider(Qt.Orientation.Horizontal)
         self.timeline.setToolTip("Show the model as it was earlier in the run; training goes on meanwhile")
@@ -47,7 +49,7 @@ class TrainingWidget(QWidget):
             *(plain_label("Speed"), self.pace, self._pace_text, plain_label("Learning rate"), self.rate),
             *(plain_label("  Timeline"), (self.timeline, 1), self._position_text, self.present),
         )
-        self.setLayout(column(controls, (self.plot_row, 1), margin=4, spacing=4))
+        self.setLayout(column(controls, row(self.batch_list, (self.plot_row, 1)), margin=4, spacing=4))
 
         self.pace.valueChanged.connect(self._choose_pace)
         self.rate.editingFinished.connect(self._choose_rate)
@@ -59,7 +61,10 @@ class TrainingWidget(QWidget):
         self._show_controls()
 
     def sizeHint(self) -> QSize:
-        return QSize(900, 185)
+        return QSize(900, 250)
+
+    def _figures(self) -> RunFigures | None:
+        return self._training.figures(self._session.focus.main.gradient_by_distance())
 
     def _show_controls(self) -> None:
         training = self._training
@@ -74,11 +79,12 @@ class TrainingWidget(QWidget):
         snapshot = self._training.snapshot
         self.timeline.setEnabled(snapshot is not None)
         if snapshot is None:
+            self._position_text.clear()
             self.plot_row.reset()
             return
         if not self.rate.isModified():
             self.rate.setText(f"{snapshot.learning_rate:g}")
-        step = training.rewound.step if training.rewound else snapshot.step
+        step = training.shown_step
         self._position_text.setText(f"step {step:,}")
         if not self.timeline.isSliderDown():
             # The slider counts frames, with one place after the last for the present.
@@ -120,7 +126,8 @@ class TrainingPanel(Panel):
     def __init__(self, context: PanelContext) -> None:
         super().__init__(context)
         self._training = context.session.training
-        self.widget = TrainingWidget(context.session, context.appearance)
+        self.state = BatchState(context.session)
+        self.widget = TrainingWidget(self.state, context)
         self._training.started.connect(self._show_run)
 
     def plots(self) -> PaintPlots | None:

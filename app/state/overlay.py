@@ -29,10 +29,12 @@ class Overlay(PanelState):
         self._training = training
         self._focus = focus
         self.ticked: set[Entry] = set()
+        self._ticked_by_hand: set[Entry] = set()
         self._on_screen: tuple[Entry | None, Entry | None] = (None, None)
         self._flows: dict[Entry, tuple[Predictor, Tree, Amounts | None]] = {}
         open_models.changed.connect(self._follow_models)
         focus.tree_changed.connect(self.refresh)
+        training.started.connect(self._keep_to_runs)
 
     def series(self) -> list[Series]:
         return [
@@ -50,6 +52,11 @@ class Overlay(PanelState):
     def tick(self, entries: set[Entry]) -> None:
         self.ticked = entries
         self.refresh()
+        self.changed.emit()
+
+    def set_ticked(self, entry: Entry, ticked: bool) -> None:
+        self._ticked_by_hand.add(entry)
+        self.tick(self.ticked | {entry} if ticked else self.ticked - {entry})
 
     def refresh(self) -> None:
         tree = self._focus.tree
@@ -71,9 +78,15 @@ class Overlay(PanelState):
             self._jobs.submit("flow", work, done)
         self.changed.emit()
 
+    def _keep_to_runs(self) -> None:
+        """A model that only happened to be on screen would bury the one setting in which two runs differ."""
+        wanted = {*self._training.origins, *self._ticked_by_hand, self._open_models.compared}
+        self.tick({entry for entry in self.ticked if entry in wanted})
+
     def _follow_models(self) -> None:
         """A model that comes on screen joins the plots, and a comparison has them to itself."""
         self.ticked &= set(self._open_models.entries)
+        self._ticked_by_hand &= self.ticked
         self._flows = {entry: flow for entry, flow in self._flows.items() if entry in self.ticked}
         on_screen = (self._open_models.current, self._open_models.compared)
         if on_screen != self._on_screen:

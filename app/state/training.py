@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 from psygnal import Signal
 
@@ -18,6 +19,8 @@ from ...engine import (
 )
 from ...engine.data.mapping import POLARITY
 from ...engine.inspection.states import Amounts
+from ...engine.networks.network import Network
+from ...engine.networks.parameter_names import parameter_groups
 from ...engine.networks.record import RunRecord
 from ...engine.progress import Progress
 from ...engine.tasks.registry import DEFAULT_TASK, task_named, task_of
@@ -41,10 +44,22 @@ _SHORT_RUN_SECONDS = 5
 
 class RunFigures(NamedTuple):
     curves: Curves
-    epochs: int  # as far as the plots reach, which grows with the run so that a slow start fills them
+    step: int
+    steps_per_epoch: int
+    epochs: int  # that the run is to take
+    groups: Mapping[str, list[str]]  # of the parameters' names, under the headings that the plots give them
     baseline: dict[str, float | None]  # on dev, of always answering neutral
     cursor: float | None  # the epoch that the view is rewound to
     flow: Amounts | None  # the gradient by depth, in the sentence on screen
+
+
+@dataclass
+class RunOrigin:
+    """What the window knows of a model that it trained, and the model itself does not."""
+
+    start: Network
+    resumed: bool  # if so, `start` has the checkpoint's weights and not the run's first
+    learning_rate: float  # the latest, which the user may have retyped
 
 
 class Training:
@@ -74,6 +89,8 @@ class Training:
         self.rewound: Frame | None = None
         self.active = False
         self.diverged = False
+        self.origins: WeakKeyDictionary[Entry, RunOrigin] = WeakKeyDictionary()
+        self._groups: dict[str, list[str]] = {}
         self._pace_chosen = False
         self._runs = 0
         self._claim: Claim | None = None
@@ -91,6 +108,13 @@ class Training:
     def is_example(self) -> bool:
         """Whether the latest run belongs to a guided example."""
         return self.entry is not None and self.entry.disposable
+
+    @property
+    def shown_step(self) -> int:
+        """The latest, unless the view is rewound."""
+        if self.rewound:
+            return self.rewound.step
+        return self.snapshot.step if self.snapshot else 0
 
     def live_run(self, entry: Entry | None) -> TrainingRun | None:
         """The run whose present weights `entry` stands for, if any."""
@@ -111,8 +135,16 @@ class Training:
             return None
         plan = self.run.plan
         cursor = self.rewound.step / plan.steps_per_epoch if self.rewound else None
-        reach = min(plan.settings.epochs, 2 ** int(self.snapshot.step // plan.steps_per_epoch).bit_length())
-        return RunFigures(self.snapshot.curves, reach, plan.baseline, cursor, flow)
+        return RunFigures(
+            curves=self.snapshot.curves,
+            step=self.snapshot.step,
+            steps_per_epoch=plan.steps_per_epoch,
+            epochs=plan.settings.epochs,
+            groups=self._groups,
+            baseline=plan.baseline,
+            cursor=cursor,
+            flow=flow,
+        )
 
     def suit(self, examples: Examples | None) -> None:
         """Makes Train do the task that newly opened data is for."""
@@ -127,6 +159,7 @@ class Training:
         self.choices = choices | {name: value for name, value in self.choices.items() if name == "threads"}
 
     def start(self, corpus: Corpus, start: Predictor | None = None, one_step: bool = False) -> None:
+        """With `one_step`, the run waits at step 0, so that the untrained model is the first thing seen."""
         task = task_of(start) if start else self.task
         choices = dict(self.choices)
         level = start.level if start else choices.get("level") or "word"
@@ -139,7 +172,7 @@ class Training:
 
         def begin(prepared: AnyPlan | Predictor) -> None:
             if isinstance(prepared, TrainingPlan):
-                self._begin(prepared, Claim(), one_step=one_step)
+                self._begin(prepared, Claim(), paused=one_step)
             else:
                 self._open_models.add(Entry(prepared.title, prepared, unsaved=True))
 
@@ -220,6 +253,7 @@ class Training:
         if snapshot and snapshot is not self.snapshot:
             before = self.snapshot
             self.snapshot = snapshot
+            self.origins[entry].learning_rate = snapshot.learning_rate
             self._follow_best(entry, snapshot)
             if snapshot.warning and not (before and before.warning):
                 self._notices.post("training", Notice(snapshot.warning))
@@ -246,7 +280,7 @@ class Training:
         plan: AnyPlan,
         claim: Claim | None,
         resume: bool = False,
-        one_step: bool = False,
+        paused: bool = False,
         example: str = "",
         name: str = "",
         pace: float | None = None,
@@ -260,17 +294,17 @@ class Training:
             device=self.device,
             checkpoint=claim.path if claim else None,
             resume=resume,
-            paused=one_step,
+            paused=paused,
             pace=self.pace,
             timeline=Timeline(),
         )
-        if one_step:
-            self.run.step()
         if not example:
             self._runs += 1
         self.entry = Entry(
             example or f"Run {self._runs}: {name or plan.start.title}", plan.start, disposable=bool(example)
         )
+        self.origins[self.entry] = RunOrigin(plan.start, resume, plan.settings.learning_rate)
+        self._groups = parameter_groups(plan.start.program)
         self.snapshot = None
         self.rewound = None
         self.active = True

@@ -69,13 +69,13 @@ def test_a_live_run_moves_the_tree_and_ends_in_the_apis_model(window, press, rea
     qtbot.waitUntil(lambda: np.array_equal(focus.main.inspection.gradients, inspect(model, sample[5]).gradients))
     panel = window.panels["training"].widget
     qtbot.waitUntil(lambda: len(panel.plot_row.plots) == 5 and len(panel.plot_row.plots[0].lines["loss"].yData) == 36)
-    assert set(panel.plot_row.plots[2].lines) == {*model.weights, "clipped"}
+    assert {"word vectors", "composition matrix", "tensor", "clipped"} < set(panel.plot_row.plots[2].lines)
     assert "all, always neutral" in panel.plot_row.plots[1].lines
 
 
 def test_step_rate_rewind_pause_and_stop(window, press, reach, qtbot):
     training, focus, panel = window.session.training, window.session.focus, window.panels["training"].widget
-    for step in (1, 2, 3):
+    for step in (0, 1, 2, 3):
         press(window, "step")
         reach(window, step)
     assert (training.snapshot.step, training.paused) == (3, True)
@@ -179,4 +179,4 @@ def test_plots_export_with_their_titles(window, press, finish, save_as, tmp_path
         window.session.progress_jobs.finish("Writing")
         assert (tmp_path / f"plots.{suffix}").stat().st_size > 5000
     texts = {text.text.strip() for text in ElementTree.parse(tmp_path / "plots.svg").iterfind(".//{*}text")}
-    assert {"Training loss", "Gradient by depth", "epoch"} <= texts
+    assert {"Loss", "dev (held out)", "Gradient by depth", "epoch"} <= texts
