@@ -1,4 +1,4 @@
-"""The real window at 1366×768: start-up, smoothness while training, and typing.
+"""The real window at 1366×768: start-up, smoothness while training, heat maps, and typing.
 
 xvfb-run -a -s "-screen 0 1366x768x24" python benchmarks/window.py TREEBANK_FOLDER
 """
@@ -43,6 +43,38 @@ def training(probe, _launched):
     print(f"\n  peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
 
 
+def heat_maps(probe, _launched):
+    """Training with the Weights panel open, on the longest sentence. Each view is watched for five seconds."""
+    import numpy as np
+
+    from sentree.engine.analysis.weight_maps import Quantity
+
+    probe.until(lambda: probe.session.focus.main.inspection)
+    probe.wait(2)
+    session = probe.session
+    session.show_sentence(int(np.diff(session.sentences.corpus.treebank.starts).argmax()))
+    panel = probe.window.panels["weights"]
+    panel.show()
+    updates = []
+    panel.state.changed.connect(lambda: updates.append(time.time()))
+    for arch, largest in (("rntn", "V"), ("treelstm", "U_u")):
+        session.training.choices = {"arch": arch, "epochs": 1000}
+        session.train()
+        probe.until(lambda: session.training.active and session.training.snapshot)
+        for name in (None, largest):
+            for quantity in Quantity:
+                began = time.time()
+                panel.state.open(name)
+                panel.state.show(quantity)
+                updates.clear()
+                probe.wait(5)
+                rate = len(updates) / (time.time() - began)
+                print(f"\n  {arch}, {name or 'all matrices'}, {quantity.value}: ", end="")
+                print(f"{rate:.1f} updates a second; {probe.delays(began)}", end="")
+        session.training.stop(wait=True)
+    print()
+
+
 def typing(probe, _launched):
     """From each keystroke at the end of a 30-word sentence to the tree repainted with its prediction."""
     from PySide6.QtTest import QTest
@@ -80,7 +112,8 @@ def typing(probe, _launched):
 def main():
     if sys.argv[1] == "--scene":
         probe = Probe(sys.argv[3])
-        {"start_up": start_up, "training": training, "typing": typing}[sys.argv[2]](probe, float(sys.argv[4]))
+        scenes = {"start_up": start_up, "training": training, "heat_maps": heat_maps, "typing": typing}
+        scenes[sys.argv[2]](probe, float(sys.argv[4]))
         probe.window.hide()
         probe.session.close()
         return
@@ -91,6 +124,7 @@ def main():
             ("Launch, sample", "start_up", "sample"),
             ("Launch, treebank", "start_up", sys.argv[1]),
             ("Training", "training", sys.argv[1]),
+            ("Training with heat maps", "heat_maps", sys.argv[1]),
             ("Keystroke to tree, p95", "typing", sys.argv[1]),
         ):
             print(f"{title}: ", end="", flush=True)
