@@ -187,7 +187,9 @@ class HeatMapView(QWidget):
         rows, columns = weights.values.shape
         cell_width = box.width() / columns
         widest = self._label_width(weights.columns)
-        for index, text in _ticks(weights.columns, cell_width, least=widest + _GAP):
+        for index, text in _ticks(
+            weights.columns, cell_width, least=widest if weights.columns.labels else widest + _GAP
+        ):
             room = min(self.fontMetrics().horizontalAdvance(text) + 2, max(widest, cell_width))
             middle = box.left() + (index + 0.5) * cell_width
             left = min(max(middle - room / 2, 0), self.width() - room)

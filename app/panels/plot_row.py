@@ -114,12 +114,10 @@ class PlotRow(QScrollArea):
         if self._turn == len(self.plots):
             self._add(kinds[self._turn])
         self.plots[self._turn].draw(figures)
+        if self._keyed:
+            self.plots[self._turn].make_room_for_key()
         self._turn = (self._turn + 1) % len(kinds)
         self._turns_since_change += 1
-        if self._keyed:
-            self._row.activate()  # a new plot narrows the others
-            for plot in self.plots:
-                plot.make_room_for_key()
 
     def _add(self, kind: type[CurvePlot]) -> None:
         plot = kind(self._context.appearance.theme)
@@ -133,7 +131,7 @@ class PlotRow(QScrollArea):
         self._hint.hide()
         self.plots.append(plot)
         self._row.addWidget(plot, 1)
-        plot.show()
+        self._turns_since_change = 0  # it narrows the others, whose keys must wrap again
 
     def _offer_to_enlarge(self, plot: CurvePlot) -> None:
         kind = type(plot)

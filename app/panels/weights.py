@@ -18,7 +18,7 @@ _MARGIN = 6
 # In the dark theme, Fusion's pressed button looks just like the others.
 _CHOSEN = (
     "QToolButton:checked { background: palette(highlight); color: palette(highlighted-text); "
-    "border: none; border-radius: 3px }"
+    "border: none; border-radius: 3px; padding: 2px }"
 )
 _QUANTITIES = {
     Quantity.WEIGHTS: ("Weights", "The numbers that the model has learned"),

@@ -52,7 +52,7 @@ class CurvePlot(Plot):
         super().__init__(theme)
         self.key = Key(theme)
         self.plotItem.layout.addItem(self.key, _KEY_ROW, 0, 1, 3)
-        self.cursor_line = self._upright_line(theme.accent, Qt.PenStyle.DashLine)
+        self.cursor_line = self._upright_line(theme.ink, Qt.PenStyle.SolidLine)
         self._pointer_line = self._upright_line(theme.faint_ink, Qt.PenStyle.DotLine)
         self._chart = Chart((), 1, self.x_label, self.y_label)
         self._pen_width = 1.0
