@@ -38,8 +38,8 @@ def plot_flows(path, models):
     from sentree.app.display import start_qt
 
     start_qt(on_screen=False)
+    from sentree.app.panels.plots.export import painted_plots
     from sentree.app.panels.plots.overlay import DevPlot, FlowPlot
-    from sentree.app.panels.plots.plot import painted_plots
     from sentree.app.state.overlay import Series
     from sentree.engine.pictures.palette import LIGHT
 
@@ -48,8 +48,7 @@ def plot_flows(path, models):
         flow = gradient_flow(model, "".join(test.inputs[0]), answer=test.answers[0])
         series.append(Series(number, name, flow, model.record, "seq2seq"))
         print(f"{name}: the gradient at the letter is {flow[-1] / flow[0]:.1e} of that at the output")
-    key = [(one.name, LIGHT.series_colour(one.number)) for one in series]
-    painted_plots(path, (FlowPlot, DevPlot), series, LIGHT, key)()
+    painted_plots(path, (FlowPlot, DevPlot), series, LIGHT)()
 
 
 def results(args):

@@ -129,6 +129,7 @@ def _train(parser: ArgumentParser) -> None:
     parser.add_argument("--spelling", action="store_true", help="then add a spelling model, for unknown words")
     parser.add_argument("--compact", action="store_true", help="store the weights in float16")
     parser.add_argument("--resume", action="store_true", help="go on from FILE.checkpoint, with its settings")
+    parser.add_argument("--no-report", action="store_true", help="with --from, do not test on unseen sentences")
     parser.add_argument("--restart", action="store_true", help="discard FILE.checkpoint, and train afresh")
     for setting in adjustable():
         flag, about, choices = setting.name.replace("_", "-"), setting.metadata["about"], setting.metadata["choices"]

@@ -94,9 +94,12 @@ def train_model(options: Namespace) -> None:
     finally:
         reporter.close()
     say(f"Kept epoch {reporter.latest.best_epoch}." if reporter.latest else f"Counted a {model.title}.")
-    if start and not options.map and (gains := task.gains(start, model, data, options.device)):
-        say(gains)
     print(out)
+    if start and not options.no_report:
+        with progress_bar("Testing on unseen sentences") as progress:
+            gains = task.gains(start, model, data, options.device, mapping=options.map, progress=progress, **more)
+        if gains:
+            say(gains)
 
 
 def spell(options: Namespace) -> None:

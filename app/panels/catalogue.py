@@ -9,11 +9,13 @@ from .output import OutputPanel
 from .panel import Panel
 from .phrase_map import MapPanel
 from .reading import ReadingPanel
+from .runs import RunsPanel
 from .search import SearchPanel
 from .sentences import SentencesPanel
 from .training import TrainingPanel
 from .units.panel import UnitsPanel
 from .variants import VariantsPanel
+from .weights import WeightsPanel
 
 PANELS: list[type[Panel]] = [
     SentencesPanel,
@@ -21,6 +23,8 @@ PANELS: list[type[Panel]] = [
     AlternativesPanel,
     MapPanel,
     LearningPanel,
+    WeightsPanel,
+    RunsPanel,
     TrainingPanel,
     GradientFlowPanel,
     VariantsPanel,

@@ -65,18 +65,10 @@ class GradientFlowPanel(Panel):
         session = context.session
         self.state = session.overlay
         self.widget = FlowWidget(context)
-        self._comparing = False
-        session.open_models.changed.connect(self._show_comparison)
         session.training.started.connect(self._show_example)
 
     def plots(self) -> PaintPlots | None:
         return self.widget.plot_row.painted if self.in_sight else None
-
-    def _show_comparison(self) -> None:
-        was_comparing = self._comparing
-        self._comparing = self.context.session.open_models.compared is not None
-        if self._comparing and not was_comparing:
-            self.show()
 
     def _show_example(self) -> None:
         if self.context.session.training.is_example:

@@ -108,7 +108,6 @@ class InspectorPanel(Panel):
     id = "inspector"
     title = "Inspector"
     place = Side.RIGHT
-    open_at_first = True
 
     def __init__(self, context: PanelContext) -> None:
         super().__init__(context)

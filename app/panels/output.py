@@ -97,7 +97,7 @@ class OutputPanel(Panel):
     id = "output"
     title = "Output"
     place = Side.BOTTOM
-    hidden_at_quit = True
+    comes_and_goes = True
 
     def __init__(self, context: PanelContext) -> None:
         super().__init__(context)

@@ -49,8 +49,7 @@ class Panel:
     id: ClassVar[str]  # stored layouts know it by this, so it must never change
     title: ClassVar[str]
     place: ClassVar[Side]
-    open_at_first: ClassVar[bool] = False
-    hidden_at_quit: ClassVar[bool] = False  # for one that would be empty at the next launch
+    comes_and_goes: ClassVar[bool] = False  # with what it shows, and so is in no workspace's layout
 
     widget: QWidget
     centre: QWidget | None = None  # takes the tree's place while the panel is in sight
@@ -62,10 +61,6 @@ class Panel:
 
     def __init__(self, context: PanelContext) -> None:
         self.context = context
-
-    @property
-    def is_passing(self) -> bool:
-        return self.hidden_at_quit and self.id != "training"
 
     def actions(self) -> Mapping[MenuSection, Sequence[Action]]:
         return {}

@@ -82,6 +82,7 @@ class ReadingPanel(Panel):
     id = "reading"
     title = "Reading"
     place = Side.BOTTOM
+    comes_and_goes = True
     widget: ReadingPane
 
     def __init__(self, context: PanelContext) -> None:

@@ -272,7 +272,6 @@ class SentencesPanel(Panel):
     id = "sentences"
     title = "Sentences"
     place = Side.LEFT
-    open_at_first = True
     widget: SentenceList
 
     def __init__(self, context: PanelContext) -> None:

@@ -120,7 +120,6 @@ class TrainingPanel(Panel):
     id = "training"
     title = "Training"
     place = Side.BOTTOM
-    hidden_at_quit = True
     widget: TrainingWidget
 
     def __init__(self, context: PanelContext) -> None:

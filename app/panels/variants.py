@@ -125,7 +125,7 @@ class VariantsPanel(Panel):
     id = "variants"
     title = "Variants"
     place = Side.BOTTOM
-    hidden_at_quit = True
+    comes_and_goes = True
     widget: PinTable
 
     def __init__(self, context: PanelContext) -> None:

@@ -16,7 +16,8 @@ from ..widgets.appearance import Appearance
 from ..widgets.controls import keep_running, ticker
 from ..widgets.files import Files
 from ..widgets.layouts import column
-from .actions import WindowParts, menu_table
+from .actions.parts import WindowParts
+from .actions.table import menu_table
 from .collector import Collector
 from .docks import PanelDock, place_docks
 from .import_dialog import ImportDialog

@@ -32,7 +32,7 @@ EXPLORE = Workspace(
     "Explore",
     "Browse and edit sentences, and look inside the network",
     (),
-    ("sentences", "inspector", "units", "alternatives"),
+    ("sentences", "inspector", "alternatives"),
     ("beside", "colour", "chain", "fit"),
 )
 LEARN = Workspace(
@@ -67,7 +67,7 @@ LABEL = Workspace(
     "Label",
     "Label your own sentences, and fine-tune on them",
     (),
-    ("sentences", "reading"),
+    ("sentences",),
     ("fit", "label"),
     shares=(0.27, 0.25, 0.2),
 )
@@ -84,12 +84,14 @@ class Workspaces:
         self._docks = docks
         self._preferences = preferences
         self.current = EXPLORE
+        self._passing: dict[PanelDock, bool] = {}  # whether each panel that comes and goes is open
         for dock in docks.values():
             dock.panel.show_asked.connect(lambda in_front, dock=dock: self._show(dock, in_front))
 
     def switch_to(self, workspace: Workspace) -> None:
         if workspace is not self.current:
             self.remember()
+            self._note_passing()
             self.current = workspace
             self.arrange()
 
@@ -98,17 +100,22 @@ class Workspaces:
 
     def reset(self) -> None:
         self._preferences.remove(self._key)
+        self._note_passing()
         self.arrange()
 
     def arrange(self) -> None:
-        """A panel that comes and goes with what it shows, such as pinned variants, stays as it is."""
-        passing = {dock: dock.is_open for dock in self._docks.values() if dock.panel.is_passing}
         stored = self._preferences.value(self._key)
         if not (isinstance(stored, QByteArray) and self._window.restoreState(stored)):
             self._arrange_afresh()
-        for dock, is_open in passing.items():
-            dock.setVisible(is_open and self.current is not LEARN)
+        for dock in self._docks.values():
+            if dock.panel.comes_and_goes:
+                dock.setVisible(self._passing.get(dock, False) and self.current is not LEARN)
         self.changed.emit()
+
+    def _note_passing(self) -> None:
+        """Such panels follow the user from one workspace to the next, except into the one that has no room."""
+        if self.current is not LEARN:
+            self._passing = {dock: dock.is_open for dock in self._docks.values()}
 
     @property
     def _key(self) -> str:

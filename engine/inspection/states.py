@@ -56,6 +56,11 @@ class NodeStates:
         self._rows = rows
         self._readers = readers
 
+    @property
+    def graph(self) -> Graph:
+        """With the targets whose loss the gradients come from."""
+        return self._graph
+
     def vectors(self, nodes: Sequence[int]) -> Term:
         """Of nodes whose states have one width. Every stage keeps its state first, so one's column serves for all."""
         rows = self._rows[list(nodes)]

@@ -123,6 +123,16 @@ class LanguageBatches(SequenceBatches[RecurrentLanguageModel]):
     def steps_per_epoch(self) -> int:
         return math.ceil(self._stream_length / self.settings.window) if self.train.running else super().steps_per_epoch
 
+    def members(self, step: int) -> Ints:
+        """Of running text, the lines that the step's windows reach into."""
+        if not self.train.running:
+            return super().members(step)
+        offset = self.settings.window * ((step - 1) % self.steps_per_epoch)
+        firsts = np.arange(self.batch_size) * self._stream_length + offset
+        sizes = np.full(self.batch_size, min(self.settings.window, self._stream_length - offset))
+        line_starts = starts_of(self.train.inputs.lengths + 1)
+        return np.unique(np.searchsorted(line_starts, runs_of(firsts, sizes), "right") - 1).astype(np.int32)
+
     def graph_from(self, epoch: int, first_step: int) -> Graph:
         if not self.train.running:
             return super().graph_from(epoch, first_step)

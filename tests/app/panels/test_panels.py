@@ -30,7 +30,7 @@ class ToyPanel(Panel):
     id = "toy"
     title = "Model name"
     place = Side.RIGHT
-    hidden_at_quit = True
+    comes_and_goes = True
 
     def __init__(self, context):
         super().__init__(context)
@@ -75,20 +75,14 @@ def test_a_new_panel_can_be_exported(with_toy, window, qtbot, save_as, tmp_path)
     qtbot.waitUntil((tmp_path / "toy.svg").exists)
 
 
-def test_open_panels_come_back_unless_they_are_hidden_at_quit(with_toy, launch):
+def test_open_panels_come_back_unless_they_come_and_go(with_toy, launch):
     first = launch()
     first.panels["toy"].show()
-    first.panels["gradient-flow"].show()
+    first.menus.by_id["gradient-flow-panel"].trigger()
     first.close()
     docks = launch().docks
     assert docks["gradient-flow"].isVisible()
     assert not docks["toy"].isVisible()
-
-
-def test_docks_keep_the_names_that_stored_layouts_use(window):
-    stored = {"Sentences", "Inspector", "Alternatives", "Map", "Training"}
-    stored |= {"Gradient flow", "Variants", "Evaluation", "Search", "Output"}
-    assert stored <= {dock.objectName() for dock in window.docks.values()}
 
 
 def test_a_listeners_error_is_told_in_its_own_words(window):

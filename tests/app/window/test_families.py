@@ -114,7 +114,7 @@ def test_the_guided_example_shows_what_it_says(window, qtbot, answers, save_as, 
     save_as(tmp_path / "flow.svg")
     window.menus.by_id["export-plots"].trigger()
     window.session.progress_jobs.finish("Writing")
-    assert {"Gradient flow", "— LSTM"} <= {
+    assert {"Gradient flow", "LSTM"} <= {
         text.text for text in ElementTree.parse(tmp_path / "flow.svg").iterfind(".//{*}text")
     }
     assert window.close()

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QAbstractSlider
 from sentree.app.state.training import PACES
 from sentree.app.widgets.dialogs import Button
 from sentree.app.window.settings_dialog import SettingsDialog
+from sentree.app.window.workspaces import TRAIN
 from sentree.engine import inspect, load_model, train
 from sentree.engine.training.claims import interrupted_runs
 
@@ -21,6 +22,7 @@ SMALL = {"dim": 8, "epochs": 4, "threads": 2}
 def press(qtbot):
     def press(window, id):
         action = window.menus.by_id[id]
+        window.tool_bar.tabs[TRAIN].click()
         qtbot.waitUntil(action.isEnabled)
         qtbot.mouseClick(window.tool_bar.widgetForAction(action), Qt.MouseButton.LeftButton)
 
