@@ -15,6 +15,12 @@ def examples_in(page):
     return re.findall(r"```python\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)
 
 
+def test_the_example_of_a_learning_step_runs(tmp_path):
+    (tmp_path / "example.py").write_text(examples_in("learning.md")[0], encoding="utf-8")
+    step = runpy.run_path(str(tmp_path / "example.py"))["step"]
+    assert step.loss_after < step.loss
+
+
 def test_the_python_examples_run(tmp_path):
     (tmp_path / "examples.py").write_text("\n".join(examples_in("python.md")), encoding="utf-8")
     assert runpy.run_path(str(tmp_path / "examples.py"))["negated"].text == "The film is not good ."

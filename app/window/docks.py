@@ -32,7 +32,8 @@ class PanelDock(QDockWidget):
         return not self.isHidden()
 
     def toggle(self) -> None:
-        self.setVisible(not self.is_open)
+        """One that is behind another's tab comes to the front."""
+        self.setVisible(not self.panel.in_sight)
         self.raise_()
 
     def _draw_buttons(self) -> None:

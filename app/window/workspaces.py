@@ -24,7 +24,7 @@ class Workspace:
     @property
     def panels(self) -> tuple[str, ...]:
         """Among tabs, the first is in front."""
-        return *self.own_panels, *self.shared_panels
+        return *self.shared_panels, *self.own_panels
 
 
 EXPLORE = Workspace(

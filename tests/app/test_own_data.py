@@ -264,5 +264,7 @@ def test_the_map_is_linked_to_the_tree_and_moves_in_training(window, qtbot):
     assert session.focus.tree.phrase(session.focus.selected) == plot.figures.sample.phrases[lonely].text
     session.training.set_pace(20)
     session.train()
+    qtbot.waitUntil(lambda: session.training.active)
+    trigger(window, "map-panel")
     seen = set()
     qtbot.waitUntil(lambda: seen.add(plot.figures.projection.points.tobytes()) or len(seen) > 3, timeout=60_000)

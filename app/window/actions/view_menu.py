@@ -75,7 +75,7 @@ def view_menu(parts: WindowParts) -> list[Item]:
 def _panel_toggle(dock: PanelDock) -> Action:
     panel = dock.panel
     tip = f"Show or hide the {panel.title.lower()} panel"
-    return Action(f"{panel.id}-panel", f"{panel.title} panel", tip, dock.toggle, checked=lambda: dock.is_open)
+    return Action(f"{panel.id}-panel", f"{panel.title} panel", tip, dock.toggle, checked=lambda: panel.in_sight)
 
 
 def _workspace_choices(workspaces: Workspaces) -> list[Item]:

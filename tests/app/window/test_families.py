@@ -70,6 +70,7 @@ def test_comparing_links_the_selection_and_lists_disagreements(window, use, qtbo
     ours, theirs = (load_model(name).predict(sample).root_labels for name in ("rntn", "treelstm"))
     assert window.session.sentences.rows.tolist() == np.flatnonzero(ours != theirs).tolist() != []
 
+    window.panels["gradient-flow"].show()
     plots = window.panels["gradient-flow"].widget.plot_row
     qtbot.waitUntil(lambda: len(plots.plots) == 4 and all(len(plot.lines) >= 2 for plot in plots.plots))
     qtbot.waitUntil(lambda: len(plots.plots[0].lines["0"].yData) > 0)  # a line is there before its flow is computed

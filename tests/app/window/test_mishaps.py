@@ -76,6 +76,7 @@ def test_every_widget_follows_a_change_of_theme(window, qapp):
 
 
 def test_train_stays_in_sight_on_a_small_screen(window, qtbot):
+    window.menus.by_id["train-workspace"].trigger()
     window.resize(960, 540)
     qtbot.waitUntil(lambda: window.tool_bar.toolButtonStyle() == Qt.ToolButtonStyle.ToolButtonIconOnly)
     qtbot.waitUntil(window.tool_bar.widgetForAction(window.menus.by_id["settings"]).isVisible)

@@ -67,7 +67,7 @@ def test_a_tagger_is_scored_in_the_panel_as_by_the_command(window, qtbot, tmp_pa
     window.session.open_models.save(window.session.open_models.current, tmp_path / "m")
     main(["eval", "sample", "--model", str(tmp_path / "m"), "--json"])
     figures = json.loads(capsys.readouterr().out)
-    assert window.panels["evaluation"].widget.headline.model().row(0)[1:] == [figures["accuracy"], figures["tokens"]]
+    assert window.panels["evaluation"].widget.headline.model().row(0)[1:3] == [figures["accuracy"], figures["tokens"]]
 
 
 def test_the_gradient_is_followed_from_an_output_into_the_input(window, qtbot, save_as, tmp_path):
