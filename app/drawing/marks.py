@@ -1,6 +1,6 @@
 """The small shapes that every view shares: a node with its class sign."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QPen
@@ -49,6 +49,13 @@ def _washed_out(colour: int, paper: int) -> int:
     return int(blend((paper, colour), 0.3))
 
 
+@lru_cache(maxsize=64)
+def _sign_pen(on_dark: bool, faint: bool, width: float) -> QPen:
+    ink = QColor(0xFFFFFF if on_dark else 0x15181D)
+    ink.setAlpha(150 if faint else 255)
+    return QPen(ink, width, c=Qt.PenCapStyle.FlatCap)
+
+
 def draw_node(
     painter: QPainter, centre: QPointF, radius: float, fill: int, sign: str, theme: Theme, suggested: bool = False
 ) -> None:
@@ -62,9 +69,7 @@ def draw_node(
     painter.drawEllipse(centre, radius, radius)
     if not sign or radius < _SMALLEST_SIGNED:
         return
-    ink = QColor(0xFFFFFF if is_dark(background) else 0x15181D)
-    ink.setAlpha(150 if suggested else 255)
-    pen = QPen(ink, max(1.0, radius / 8), c=Qt.PenCapStyle.FlatCap)
+    pen = _sign_pen(is_dark(background), suggested, max(1.0, radius / 8))
     if path := _sign_path(sign, round(radius * 2) / 2):
         painter.strokePath(path.translated(centre), pen)
     elif radius >= _SMALLEST_DECIMAL or "." not in sign:

@@ -1,6 +1,7 @@
 """Paints a tree or a chain on any Qt surface, so that the window and exported figures look alike."""
 
 from collections.abc import Set
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -12,6 +13,7 @@ from ...engine.pictures.palette import Theme, blend
 from ..state.scene import Scene
 from .change_marks import draw_moves
 from .colouring import Colouring
+from .layers import Layer
 from .marks import draw_node, sized_font
 
 _SMALLEST_FONT = 6
@@ -34,6 +36,7 @@ class TreePicture:
         self._folded = outline.folded
         self.geometry: Geometry = outline.fit(width, height)
         self._edges: dict[int, QPainterPath] = {}
+        self._words = Layer()
 
     def centre(self, node: int) -> QPointF:
         return QPointF(self.geometry.x[node], self.geometry.y[node])
@@ -52,8 +55,11 @@ class TreePicture:
             widths[node] = max(widths[node], self.geometry.radius * 0.2)
         if isinstance(self.shape, Chain):
             self._paint_rows(painter, self.shape, theme)
+        pen = QPen(QColor(theme.rule), 1, c=Qt.PenCapStyle.FlatCap)
         for node in edges:
-            painter.strokePath(self._edge(node), QPen(QColor(shades[node]), widths[node], c=Qt.PenCapStyle.FlatCap))
+            pen.setColor(QColor(shades[node]))
+            pen.setWidthF(widths[node])
+            painter.strokePath(self._edge(node), pen)
             if isinstance(self.shape, Chain):
                 painter.fillPath(self._arrowhead(node), QColor(shades[node]))
         fills = colouring.fills.tolist()
@@ -77,7 +83,9 @@ class TreePicture:
             painter.setPen(QPen(QColor(theme.accent), 2.2))
             painter.drawEllipse(self.centre(selected), radius + 2.5, radius + 2.5)
         if self.geometry.font_pixels >= _SMALLEST_FONT:
-            self._paint_words(painter, view, scene.unknown, theme, selected)
+            band = view.adjusted(0, max(self.geometry.baseline - radius - view.top(), 0), 0, 0).toAlignedRect()
+            paint_words = partial(self._paint_words, view=view, unknown=scene.unknown, theme=theme, selected=selected)
+            self._words.draw(painter, band, (scene.unknown, theme, selected), paint_words)
             self._paint_captions(painter, colouring, set(nodes), theme)
             if scene.change:
                 shown = set(nodes)

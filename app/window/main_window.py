@@ -28,6 +28,7 @@ from .offers import Offers
 from .status_bar import StatusBar
 from .tool_bar import ToolBar
 from .tree_area import TreeArea
+from .turns import GivingWay
 from .typing_boxes import SentenceBar
 from .unplaced_dialog import UnplacedDialog
 from .workspaces import EXPLORE, LABEL, Workspaces
@@ -49,7 +50,7 @@ _CONTEXT_MENU = (
     "export-tree",
 )
 _SIZE = QSize(1440, 860)
-_POLL_MS = 12
+_POLL_MS = 8
 _CATCH_UP_MS = 500  # for what follows a run at a slower pace than the tree: the list, and gradient flow
 _CELL_CHECK_MS = 500  # a file watcher loses the file when an editor saves by replacing it
 
@@ -137,7 +138,7 @@ class MainWindow(QMainWindow):
     def _connect(self) -> None:
         session = self.session
         self._timers = (
-            ticker(self, _POLL_MS, session.training.poll),
+            ticker(self, _POLL_MS, GivingWay(_POLL_MS, session.training.poll)),
             ticker(self, _CATCH_UP_MS, session.sync_models),
         )
         self._cell_timer = ticker(self, _CELL_CHECK_MS, session.own_cell.reload_if_saved)

@@ -27,9 +27,9 @@ class ToolBar(QToolBar):
         for tab in self.tabs.values():
             self.addWidget(tab)
         self.addSeparator()
-        self.model = compact_box("The model to show", 19)
-        self.compared = compact_box("A second model to show beside it", 13)
-        self.colouring = compact_box("What the nodes' colours show", 14)
+        self.model = compact_box("The model to show", 16)
+        self.compared = compact_box("A second model to show beside it", 11)
+        self.colouring = compact_box("What the nodes' colours show", 12)
         self._boxes = {
             title.lower(): (self.addWidget(plain_label(f" {title} ", faint=True)), self.addWidget(box))
             for title, box in {"Model": self.model, "beside": self.compared, "Colour": self.colouring}.items()

@@ -1,8 +1,9 @@
 """The tree in the middle of the window."""
 
 import math
+from functools import partial
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
@@ -11,6 +12,7 @@ from ...engine.data.scales import class_names
 from ...engine.pictures.geometry import Outline
 from ...kernels.graph import Floats
 from ..drawing.colouring import colour_nodes
+from ..drawing.layers import Layer
 from ..drawing.legend import LEGEND_ROW, draw_legend, fitted_legend
 from ..drawing.marks import draw_banner, figure
 from ..drawing.tree_picture import TreePicture, outline_of
@@ -42,6 +44,7 @@ class TreeView(QWidget):
         self.model_view = model_view
         self._appearance = appearance
         self._legend_height = float(LEGEND_ROW)
+        self._legend = Layer()
         self.zoom = 1.0
         self._corner = QPointF()  # of the view, within the zoomed space
         self._outline: Outline | None = None
@@ -162,7 +165,9 @@ class TreeView(QWidget):
             painter.translate(0, self._tree_height())
             painter.fillRect(self.rect(), QColor(theme.paper))
             if legend:
-                draw_legend(painter, legend, self.width(), theme)
+                area = QRect(0, 0, self.width(), self.height() - self._tree_height())
+                paint_legend = partial(draw_legend, colouring=legend, width=self.width(), theme=theme)
+                self._legend.draw(painter, area, (legend.legend, bool(legend.flow), theme), paint_legend)
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
