@@ -73,7 +73,8 @@ class EvaluationWidget(QWidget):
         if self._study and self._key(view) == _BY_COLUMN:
             return self._study.breakdowns[self.column.currentData()]
         if self._study:
-            return self._study.sheets[self._key(view)]
+            sheet = self._study.sheets[self._key(view)]
+            return sheet._replace(header=self._analysis.headed(sheet.header))
         return self._scores if view is self.headline else None
 
     def _show(self) -> None:
@@ -84,7 +85,7 @@ class EvaluationWidget(QWidget):
         if self._analysis.of_sequences:
             widening = 2.0
         elif study and study.search.rival:
-            widening = 1.3
+            widening = 1.4
         else:
             widening = 1.0
         self.headline.wanted_width = int(widening * self._headline_width)

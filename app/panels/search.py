@@ -158,7 +158,8 @@ class SearchWidget(QWidget):
             return
         search = results.study.search
         nodes = results.matches.nodes
-        self.table.show_rows(search.header[1:], len(nodes), lambda at: next(search.rows(nodes[at : at + 1]))[1:], (0,))
+        header = self._analysis.headed(search.header)[1:]
+        self.table.show_rows(header, len(nodes), lambda at: next(search.rows(nodes[at : at + 1]))[1:], (0,))
 
     def _open(self) -> None:
         if self._results and (line := self.table.currentIndex().row()) >= 0:

@@ -1,6 +1,6 @@
 """The chosen model on a whole split: its evaluation and the search, worked out while a panel shows them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -75,6 +75,15 @@ class Analysis(PanelState):
         self._held_out = held_out
         self.choose("", self.scales_differ, HELD_OUT)
 
+    def headed(self, header: Sequence[str]) -> list[str]:
+        """With the models' names above their own columns, if there are two."""
+        names = [entry.name.removesuffix(" (bundled)") for entry in self._entries()]
+        if len(names) < 2 or "other model" not in header:
+            return list(header)
+        titles = {"percent": f"{names[0]}, %", "predicted": names[0]}
+        titles["other model"] = f"{names[1]}, %" if "percent" in header else names[1]
+        return [titles.get(title, title) for title in header]
+
     def choose(self, split: str, by_polarity: bool, portion: str = UNSEEN) -> None:
         self.split = split
         self.portion = portion
@@ -96,7 +105,7 @@ class Analysis(PanelState):
                 progress(done / len(nodes))
                 yield row
 
-        write_csv(search.header, rows(), path)
+        write_csv(self.headed(search.header), rows(), path)
 
     def refresh(self) -> None:
         entries = self._entries()

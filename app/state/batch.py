@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ...engine import Tree, Treebank
+from ...engine.data.prose import prose
 from ...engine.data.trees import UNLABELLED
 from ...engine.tasks.examples import sequence_task
 from ...engine.training.plan import AnyPlan
@@ -34,7 +35,7 @@ def batch_of(plan: AnyPlan, step: int) -> Batch:
     members = plan.batch_source(plan).members(step)
     data = plan.train.take(members[:MOST_LISTED])
     if isinstance(data, Treebank):
-        pairs = zip(data, data.texts_as_written(), strict=True)
+        pairs = zip(data, data.written or [prose(tree.tokens) for tree in data], strict=True)
         return Batch(step, len(members), [BatchExample(tree, text, tree.labels[-1]) for tree, text in pairs])
     task = sequence_task(plan.settings.task)
     examples = []

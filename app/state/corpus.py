@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ...engine import Examples, Predictor, Tree, Treebank
 from ...engine.data.edits import labels_by_span
+from ...engine.data.prose import prose
 from ...engine.data.splits import splits_of
 from ...engine.data.trees import UNLABELLED, Accepted, same_label
 from ...engine.labelling.book import LabelBook
@@ -62,7 +63,7 @@ class Corpus:
         return self.treebank[index]
 
     def listed_text(self, index: int) -> str:
-        return " ".join(self.written(index).split()) or self.texts[index]
+        return " ".join(self.written(index).split()) or prose(self.texts[index].split(" "))
 
     def written(self, index: int) -> str:
         """As the file has it; empty for brackets, and for a sentence that is not the file's."""

@@ -5,10 +5,11 @@ from bisect import bisect_left, bisect_right
 from typing import NamedTuple
 
 from ...engine import Tree
+from ...engine.data.prose import Stretch, as_prose
 from ...engine.data.scales import class_names
 from ...engine.data.trees import UNLABELLED, Accepted
 from ...engine.text.joined import sentence_nodes
-from ...engine.text.written import Stretch, as_prose, token_stretches
+from ...engine.text.written import token_stretches
 from .focus import Focus
 from .folding import is_inside
 from .panel_state import PanelState

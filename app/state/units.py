@@ -1,6 +1,5 @@
 """What the picked unit has learned, which units track what, and what switching some off costs."""
 
-import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ import numpy as np
 from ...engine import InputError, Model, Query, Scores, Treebank, UnitIndex, evaluate
 from ...engine.analysis.units import QUALITIES, by_strength
 from ...engine.data.mapping import POLARITY
+from ...engine.data.prose import prose
 from ...engine.inspection.states import VECTOR, Amounts, Unit
 from ...kernels.graph import Floats, runs_of
 from .analysis import Results
@@ -23,7 +23,6 @@ LONGEST_PHRASE = 8  # words; in a longer one it is hard to see what drives the u
 _MOST_PHRASES = 12
 _GLANCED_NODES = 12_000  # read first, for phrases to show while the rest is being read
 _GLANCED_NODES_OF_A_TERM = 2000  # a term needs a trace, which is several times slower
-_DETACHED = re.compile(r" (?=n't\b|'(s|re|ve|ll|d|m)\b|[,.;:!?]( |$))")
 
 
 class Phrase(NamedTuple):
@@ -186,7 +185,7 @@ def _profile(index: UnitIndex, number: int, stride: int) -> Profile:
         found = []
         for node, value in index.extremes(number, sign, _MOST_PHRASES, LONGEST_PHRASE):
             sentence, place = index.trees.locate(node)
-            found.append(Phrase(_DETACHED.sub("", index.phrase(node)), value, sentence * stride, place))
+            found.append(Phrase(prose(index.phrase(node).split(" ")), value, sentence * stride, place))
         return found
 
     return Profile(phrases(1), phrases(-1), index.class_weights(number))

@@ -8,8 +8,8 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QApplication, QFrame, QTextEdit
 
+from ...engine.data.prose import Stretch
 from ...engine.pictures.palette import Theme, blend
-from ...engine.text.written import Stretch
 from ..drawing.marks import sized_font
 
 _FONT_PIXELS = 14

@@ -45,9 +45,9 @@ class PanelDock(QDockWidget):
 
 def place_docks(window: QMainWindow, docks: Iterable[PanelDock]) -> None:
     """Panels that have the same place become tabs, in this order."""
-    window.setCorner(Qt.Corner.BottomRightCorner, Qt.DockWidgetArea.BottomDockWidgetArea)
     last_docks: dict[Side, PanelDock] = {}
     for dock in docks:
+        dock.hide()  # or, until it became a tab, it would make the window grow
         dock.setFloating(False)
         window.addDockWidget(_AREAS[dock.panel.place], dock)
         if before := last_docks.get(dock.panel.place):

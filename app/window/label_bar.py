@@ -82,7 +82,7 @@ class LabelBar(QWidget):
         names = class_names(self._labelling.classes)
         for label, (key, name) in enumerate(zip(self.classes, names, strict=False)):
             is_named = names in NAMED_SCALES and (label in (0, len(names) - 1) or not only_ends)
-            key.setText(f"{label} {name}" if is_named else str(label))
+            key.setText(f" {label} {name}" if is_named else f" {label}")
 
     def _label(self, label: int) -> None:
         self._labelling.label(label)

@@ -175,6 +175,7 @@ class MainWindow(QMainWindow):
             self.session.labelling.tree_in_sight = centre is self.tree_area
             self.sentence_bar.box.after = self.tree_area.active_view if centre is self.tree_area else centre
             self.sentence_bar.box.after.setFocus()
+            self.sentence_bar.show_remark()
         self.menus.refresh()
 
     def _follow_workspace(self) -> None:

@@ -4,6 +4,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QToolButton, QWidget
 
+from ...engine.data.prose import prose
 from ...engine.data.scales import class_names
 from ...engine.numerals import signed
 from ...engine.text.sentences import MOST_CHARACTERS
@@ -80,8 +81,8 @@ class SentenceBar(QWidget):
         self.pin = QToolButton()
         self.setLayout(column(row((self.box, 1), self.pin), self.remark, margin=3, spacing=2))
         session.focus.tree_changed.connect(self._show_text)
-        session.focus.changed.connect(self._show_remark)
-        session.editor.changed.connect(self._show_remark)
+        session.focus.changed.connect(self.show_remark)
+        session.editor.changed.connect(self.show_remark)
 
     def begin(self) -> None:
         self.box.setFocus()
@@ -90,13 +91,15 @@ class SentenceBar(QWidget):
     def _show_text(self) -> None:
         tree = self._session.focus.tree
         if tree and self._session.editor.typing_in != "sentence":
-            self.box.setText(tree.text)
+            self.box.setText(tree.text if self._session.editor.verbatim else prose(tree.tokens))
             self.box.setCursorPosition(0)
 
-    def _show_remark(self) -> None:
+    def show_remark(self) -> None:
         editor = self._session.editor
         inspection = self._session.focus.active.inspection
-        text = "Type here, or double-click a node to change it."
+        text = "Type any sentence here."
+        if self._session.labelling.tree_in_sight:
+            text = "Type here, or double-click a node to change it."
         if editor.problem:
             text = f"Not done: {editor.problem}."
         elif inspection is None:

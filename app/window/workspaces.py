@@ -19,7 +19,8 @@ class Workspace:
     own_panels: tuple[str, ...]  # when one of these shows itself, the window comes here
     shared_panels: tuple[str, ...]
     tools: tuple[str, ...]  # the toolbar's boxes and actions, by their ids
-    shares: tuple[float, float, float] = (0.17, 0.25, 0.32)  # of the window, for the left, right and bottom panels
+    shares: tuple[float, float, float] = (0.17, 0.25, 0.3)  # of the window, for the left, right and bottom panels
+    has_wide_bottom: bool = False  # whether the bottom panel goes under the right one
 
     @property
     def panels(self) -> tuple[str, ...]:
@@ -52,6 +53,7 @@ TRAIN = Workspace(
     ("sentences", "inspector"),
     ("colour", "train", "pause", "step", "stop", "settings"),
     shares=(0.15, 0.32, 0.38),
+    has_wide_bottom=True,
 )
 EVALUATE = Workspace(
     "evaluate",
@@ -60,7 +62,7 @@ EVALUATE = Workspace(
     ("evaluation", "search", "map"),
     ("sentences",),
     ("beside", "colour", "fit"),
-    shares=(0.15, 0.25, 0.38),
+    shares=(0.15, 0.22, 0.36),
 )
 LABEL = Workspace(
     "label",
@@ -109,7 +111,9 @@ class Workspaces:
             self._arrange_afresh()
         for dock in self._docks.values():
             if dock.panel.comes_and_goes:
-                dock.setVisible(self._passing.get(dock, False) and self.current is not LEARN)
+                dock.hide()
+                if self._passing.get(dock) and self.current is not LEARN:
+                    self._open(dock)
         self.changed.emit()
 
     def _note_passing(self) -> None:
@@ -124,21 +128,36 @@ class Workspaces:
     def _arrange_afresh(self) -> None:
         window = self._window
         wanted = [self._docks[id] for id in self.current.panels if id in self._docks]
+        below_right = Qt.DockWidgetArea.RightDockWidgetArea
+        if self.current.has_wide_bottom:
+            below_right = Qt.DockWidgetArea.BottomDockWidgetArea
+        window.setCorner(Qt.Corner.BottomRightCorner, below_right)
         place_docks(window, [*wanted, *(dock for dock in self._docks.values() if dock not in wanted)])
         for dock in self._docks.values():
             dock.setVisible(dock in wanted)
         for dock in reversed(wanted):
             dock.raise_()
-        for side, share in zip((Side.LEFT, Side.RIGHT, Side.BOTTOM), self.current.shares, strict=True):
-            docks = [dock for dock in wanted if dock.panel.place is side][:1]
-            if side is Side.BOTTOM:
-                window.resizeDocks(docks, [round(share * window.height())] * len(docks), Qt.Orientation.Vertical)
-            else:
-                window.resizeDocks(docks, [round(share * window.width())] * len(docks), Qt.Orientation.Horizontal)
+        for dock in wanted:
+            self._resize(dock)
 
     def _show(self, dock: PanelDock, in_front: bool) -> None:
         if not dock.is_open:
             self.switch_to(next((one for one in WORKSPACES if dock.panel.id in one.own_panels), self.current))
-        dock.show()
+        self._open(dock)
         if in_front:
             dock.raise_()
+
+    def _open(self, dock: PanelDock) -> None:
+        """The first on its side takes no more than its share."""
+        is_first = not any(one.is_open for one in self._docks.values() if one.panel.place is dock.panel.place)
+        dock.show()
+        if is_first:
+            self._resize(dock)
+
+    def _resize(self, dock: PanelDock) -> None:
+        window = self._window
+        share = self.current.shares[list(Side).index(dock.panel.place)]
+        if dock.panel.place is Side.BOTTOM:
+            window.resizeDocks([dock], [round(share * window.height())], Qt.Orientation.Vertical)
+        else:
+            window.resizeDocks([dock], [round(share * window.width())], Qt.Orientation.Horizontal)

@@ -15,6 +15,7 @@ from ...kernels.graph import Ints, cuts_of, runs_of, starts_of
 from ..errors import InputError, Message, Option
 from ..progress import Progress, no_progress
 from .display import as_svg
+from .prose import prose
 from .scales import USUAL_CLASSES, infer_classes
 from .splits import Splits, members
 
@@ -68,12 +69,12 @@ class Phrases(ABC):
         return " ".join(self.tokens[start:end])
 
     def short_phrase(self, node: int, most_words: int) -> str:
-        """The phrase, without its middle if it is longer."""
+        """The phrase as people write it, without its middle if it is longer."""
         start, end = self.spans[node]
         if end - start <= most_words:
-            return self.phrase(node)
+            return prose(self.tokens[start:end])
         half = most_words // 2
-        return " ".join([*self.tokens[start : start + half], "…", *self.tokens[end - half : end]])
+        return prose([*self.tokens[start : start + half], "…", *self.tokens[end - half : end]])
 
 
 @dataclass(frozen=True)

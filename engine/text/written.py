@@ -5,20 +5,11 @@ import unicodedata
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from itertools import accumulate
-from typing import NamedTuple
+
+from ..data.prose import Stretch
 
 # What tokenisers and word processors rewrite: spaces, quotation marks, dashes and invisible characters.
 _REWRITTEN = re.compile("[\\s\0-\x1f\"'`‘’“”«»—–\u200b\ufeff\u00ad-]+")
-_JOINS_THE_LAST = re.compile(r"n't|'(s|d|m|re|ve|ll|')?|[,.;:!?%)\]]+", re.IGNORECASE)
-_JOINS_THE_NEXT = ("(", "[", "$", "``", "`")
-_QUOTES = {"``": "“", "''": "”", "`": "‘"}
-
-
-class Stretch(NamedTuple):
-    """Of a text's characters, half-open."""
-
-    start: int
-    end: int
 
 
 def skeleton(text: str) -> str:
@@ -62,21 +53,6 @@ def token_stretches(text: str, tokens: Sequence[str]) -> list[Stretch] | None:
             position += 1  # a quotation mark or a dash, which the tokeniser has spelled in its own way
         stretches.append(Stretch(start, position))
     return stretches
-
-
-def as_prose(tokens: Sequence[str]) -> tuple[str, list[Stretch]]:
-    """Joins tokens as people write them, "doesn't" for "does n't", and says where each is."""
-    parts = []
-    stretches = []
-    length = 0
-    for place, token in enumerate(tokens):
-        if place and tokens[place - 1] not in _JOINS_THE_NEXT and not _JOINS_THE_LAST.fullmatch(token):
-            parts.append(" ")
-            length += 1
-        parts.append(_QUOTES.get(token, token))
-        stretches.append(Stretch(length, length + len(parts[-1])))
-        length += len(parts[-1])
-    return "".join(parts), stretches
 
 
 def shared_boundaries(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:

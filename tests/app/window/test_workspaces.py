@@ -9,13 +9,13 @@ def go_to(window, id):
     window.menus.by_id[f"{id}-workspace"].trigger()
 
 
-def test_each_opens_with_its_own_panels_and_fits_a_small_screen(window):
+def test_each_opens_with_its_own_panels_and_fits_a_small_screen(window, qtbot):
     tree = window.session.focus.tree
-    for workspace in WORKSPACES[:-1]:
+    for workspace in WORKSPACES:
         window.tool_bar.tabs[workspace].click()
         assert open_panels(window) == set(workspace.panels)
-        assert window.minimumSizeHint().width() <= 1366
-        assert window.minimumSizeHint().height() <= 730
+        qtbot.waitUntil(lambda: not window.session.jobs.pending())
+        assert window.size().toTuple() == (1366, 768)
         assert window.session.focus.tree is tree
 
 

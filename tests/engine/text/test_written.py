@@ -2,10 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sentree.engine.data.prose import as_prose
 from sentree.engine.text.joined import sentence_nodes
 from sentree.engine.text.sentences import parse_as_one
 from sentree.engine.text.tokens import tokenise
-from sentree.engine.text.written import as_prose, token_stretches
+from sentree.engine.text.written import token_stretches
 
 
 def tokens_of(text):
