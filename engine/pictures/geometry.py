@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..data.chains import Chain, Shape
+from ..data.prose import prose
 
 FONT_PIXELS = 15  # the size at which words are measured
 SLANT_DEGREES = 60
@@ -70,7 +71,7 @@ class Geometry:
 def _first_words(shape: Shape, node: int) -> str:
     """A folded sentence is known by how it starts; its end is only a full stop."""
     start, end = shape.spans[node]
-    return shape.phrase(node) if end - start <= 3 else " ".join(shape.tokens[start : start + 3]) + "…"
+    return shape.phrase(node) if end - start <= 3 else prose(shape.tokens[start : start + 3]) + "…"
 
 
 class Outline:

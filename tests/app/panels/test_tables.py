@@ -185,4 +185,4 @@ def test_no_class_is_drawn_as_another_ones_key(window):
     for classes in range(2, 12):
         assert all(sign == str(label) or not sign.isdecimal() for label, sign in enumerate(class_signs(classes)))
     window.session.labelling.turn(True)
-    assert window.label_bar.classes[0].text() == f"0 {class_names(5)[0]}"
+    assert window.label_bar.classes[0].text().strip() == f"0 {class_names(5)[0]}"

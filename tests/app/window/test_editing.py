@@ -45,7 +45,7 @@ def test_typing_a_sentence_is_parsed_marked_and_undone_in_one_step(window, qtbot
     assert focus.main.inspection.label == load_model().predict(box.text())[0].label
     qtbot.keyClick(box, Qt.Key.Key_Return)
     qtbot.keyClick(window.tree_area.views[0], Qt.Key.Key_Z, CONTROL)
-    assert (settle(window), box.text()) == (sample[0], sample[0].text)
+    assert (settle(window), box.text()) == (sample[0], "The plot is not original, but the acting is wonderful.")
 
 
 def test_too_long_a_sentence_is_refused_in_place(window, qtbot, settle, sample):

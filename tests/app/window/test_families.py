@@ -52,7 +52,7 @@ def test_a_new_stacked_bilstm_trains_live_as_a_chain(window, qtbot):
     assert {"input gate", "forget gate", "output gate", "candidate", "memory"} < drawn_terms(window)
     qtbot.keyClick(view, Qt.Key.Key_Up)
     qtbot.keyClick(view, Qt.Key.Key_Right)
-    assert window.panels["inspector"].widget.phrase.text().startswith("Layer 1 ←: “not original ,")
+    assert window.panels["inspector"].widget.phrase.text().startswith("Layer 1 ←: “not original,")
 
 
 def test_comparing_links_the_selection_and_lists_disagreements(window, use, qtbot, sample):

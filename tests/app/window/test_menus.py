@@ -73,7 +73,7 @@ def test_only_quit_and_about_move_to_the_application_menu_of_macos(actions):
 
 
 def test_the_manual_names_only_shortcuts_that_exist(shortcuts):
-    manual = (Path(__file__).parents[3] / "docs" / "window.md").read_text(encoding="utf-8")
+    manual = "".join(page.read_text(encoding="utf-8") for page in (Path(__file__).parents[3] / "docs").glob("*.md"))
     named = set(re.findall(r"\b(?:(?:Ctrl|Shift|Alt)\+)+(?:\w+|[\[\]])|\bF\d+\b", manual))
     assert "Ctrl+O" in named
     assert named - set(shortcuts) == set()
