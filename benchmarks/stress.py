@@ -37,6 +37,7 @@ NEVER = (
     "open",
     "open-folder",
     "open-model",
+    "open-a-cell",
     "open-variants",
 )
 
@@ -50,6 +51,7 @@ class Monkey:
     def act(self):
         acts = [self.menu] * 9 + [self.click] * 3 + [self.choose] * 4 + [self.type_text] * 2
         acts += [self.press, self.press, self.label, self.pick_row, self.rewind, self.keep_training, self.keep_training]
+        acts += [self.switch_workspace, self.slide, self.slide, self.click_anywhere, self.click_anywhere]
         act = self.rng.choice(acts + [self.open_data] * (self.rng.random() < 0.2))
         self.last = act.__name__
         act()
@@ -67,14 +69,35 @@ class Monkey:
         from PySide6.QtCore import Qt
         from PySide6.QtTest import QTest
 
-        view = self.rng.choice([view for view in self.window.tree_area.views if view.isVisible()])
-        if picture := view.picture():
+        view = self.rng.choice(self.window.tree_area.views)
+        if view.isVisible() and (picture := view.picture()):
             start, end = (view.position_of(int(self.rng.choice(picture.geometry.shown))) for _ in range(2))
             end = end if self.rng.random() < 0.2 else start
             QTest.mousePress(view, Qt.MouseButton.LeftButton, pos=start)
             QTest.mouseMove(view, end)
             QTest.mouseRelease(view, Qt.MouseButton.LeftButton, pos=end)
             QTest.keyClick(view, self.rng.choice([Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Left, Qt.Key.Key_Right]))
+
+    def switch_workspace(self):
+        self.rng.choice(list(self.window.tool_bar.tabs.values())).click()
+
+    def slide(self):
+        from PySide6.QtWidgets import QSlider
+
+        for slider in self.rng.sample(sliders := self.visible(QSlider), min(len(sliders), 1)):
+            slider.setValue(self.rng.randint(slider.minimum(), slider.maximum()))
+
+    def click_anywhere(self):
+        """For what is painted, and so has no button: strips, diagrams, heat maps and the reading pane."""
+        from PySide6.QtCore import QPoint, Qt
+        from PySide6.QtTest import QTest
+        from PySide6.QtWidgets import QAbstractButton, QComboBox
+
+        point = QPoint(self.rng.randrange(self.window.width()), self.rng.randrange(80, self.window.height()))
+        widget = self.window.childAt(point)
+        if widget and not isinstance(widget, QAbstractButton | QComboBox):
+            self.last = f"a click on {type(widget).__name__}"
+            QTest.mouseClick(widget, Qt.MouseButton.LeftButton, pos=widget.mapFrom(self.window, point))
 
     def type_text(self):
         from PySide6.QtCore import Qt
@@ -131,6 +154,8 @@ class Monkey:
         self.session.open(self.rng.choice(self.sources))
 
     def keep_training(self):
+        from sentree.engine.tasks.registry import TASKS
+
         session, rng = self.session, self.rng
         for entry in session.open_models.entries[3 : max(3, len(session.open_models.entries) - MOST_MODELS + 3)]:
             session.open_models.choose(entry)
@@ -146,7 +171,8 @@ class Monkey:
             )
             level = "word" if task == "sentiment" else rng.choice(["word", "char"])
             sizes = {"dim": 16, "embed": 16, "epochs": rng.choice([2, 50])}
-            session.training.choices = {"task": task, "arch": rng.choice(archs), "level": level, **sizes}
+            session.training.task = TASKS[task]
+            session.training.choices = {"arch": rng.choice(archs), "level": level, **sizes}
         session.train()
 
 

@@ -54,7 +54,7 @@ class HeatMapView(QWidget):
 
     def show_maps(self, maps: Sequence[HeatMap], tiled: bool) -> None:
         self.maps = maps
-        self._tiled = tiled
+        self._tiled = tiled or len(maps) > 1  # the maps of a moment ago stay until the chosen one is ready
         self.update()
         if self._pointer is not None:
             self._show_read_out(self._pointer)

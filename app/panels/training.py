@@ -79,6 +79,7 @@ class TrainingWidget(QWidget):
         snapshot = self._training.snapshot
         self.timeline.setEnabled(snapshot is not None)
         if snapshot is None:
+            self._frames = ()  # they were another run's
             self._position_text.clear()
             self.plot_row.reset()
             return

@@ -8,7 +8,7 @@ from psygnal import Signal
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from ...engine.pictures.palette import DARK, LIGHT, Theme, blend
 
@@ -21,7 +21,8 @@ Role = QPalette.ColorRole
 class Appearance:
     changed = Signal()
 
-    def __init__(self, choice: str) -> None:
+    def __init__(self, choice: str, window: QWidget) -> None:
+        self._window = window
         # The one style that takes a palette at its word on every platform.
         QApplication.setStyle("Fusion")
         self.choose(choice)
@@ -31,8 +32,7 @@ class Appearance:
         system_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         self.theme = DARK if self.choice == "dark" or (self.choice == "system" and system_dark) else LIGHT
         QApplication.setPalette(_palette(self.theme))
-        if isinstance(application := QApplication.instance(), QApplication):
-            application.setStyleSheet(_style_sheet(self.theme))
+        self._window.setStyleSheet(_style_sheet(self.theme))
         self._icons: dict[str, QIcon] = {}
         self.changed.emit()
 

@@ -66,7 +66,7 @@ class MainWindow(QMainWindow):
         session = Session(wake=self._job_done.emit)
         self.session = session
         self._collector = Collector(self)
-        appearance = Appearance(str(self._preferences.value("theme", "system")))
+        appearance = Appearance(str(self._preferences.value("theme", "system")), self)
         self.appearance = appearance
         self.files = Files(session, self._preferences, self)
         self.tree_area = TreeArea(session, appearance)

@@ -76,4 +76,4 @@ def test_the_manual_names_only_shortcuts_that_exist(shortcuts):
     manual = "".join(page.read_text(encoding="utf-8") for page in (Path(__file__).parents[3] / "docs").glob("*.md"))
     named = set(re.findall(r"\b(?:(?:Ctrl|Shift|Alt)\+)+(?:\w+|[\[\]])|\bF\d+\b", manual))
     assert "Ctrl+O" in named
-    assert named - set(shortcuts) == set()
+    assert named - set(shortcuts) == {"Shift+Left", "Shift+Right"}  # keys of the learning step's own view
