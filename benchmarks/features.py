@@ -27,6 +27,7 @@ from commands import run_command
 
 from sentree import engine
 from sentree.engine.evaluation.search import READY_MADE
+from sentree.engine.tasks.registry import TASKS
 
 SIZES = ("small", "large")
 TINY_LM = {"task": "lm", "level": "char", "dim": 32, "epochs": 1}
@@ -85,7 +86,7 @@ def choose_model(window, name):
 
 
 def only_panel(window, name):
-    for other in ("evaluation", "search", "map", "alternatives", "gradient-flow", "training"):
+    for other in ("evaluation", "search", "map", "alternatives", "gradient-flow", "training", "units"):
         window.docks[other].setVisible(other == name)
     window.panels[name].show()
 
@@ -99,8 +100,9 @@ def menu(id, path=None):
     return trigger
 
 
-def train_in_window(**choices):
+def train_in_window(task="sentiment", **choices):
     def train(window, _):
+        window.session.training.task = TASKS[task]
         window.session.training.choices = choices
         window.session.train()
 
@@ -232,6 +234,18 @@ FEATURES = [
         lambda w, _: only_panel(w, "alternatives"),
     ),
     Feature(
+        "Work out a learning step",
+        lambda x: engine.learn_from(x.model, x.tree, loss=engine.LossChoice("root", 0)).model,
+        None,
+        menu("learn-from-this-sentence"),
+    ),
+    Feature(
+        "Rank the units",
+        lambda x: engine.UnitIndex(x.model, x.trees).strongest(7),
+        None,
+        lambda w, x: (menu("explore-workspace")(w, x), only_panel(w, "units")),
+    ),
+    Feature(
         "Compare two models",
         None,
         None,
@@ -249,6 +263,12 @@ FEATURES = [
         lambda x: engine.read_treebank(x.folder / "reviews.csv", classes=5),
         "predict {folder}/reviews.csv --format rows",
         back_to_one_model,
+    ),
+    Feature(
+        "Export scores as xlsx",
+        None,
+        "predict {folder}/reviews.csv --out {folder}/scores.xlsx",
+        menu("export-scores", "scores.xlsx"),
     ),
     Feature(
         "Fine-tune on a quarter",
