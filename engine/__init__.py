@@ -1,5 +1,15 @@
 """Sentree's Python API: treebanks, models, training and analysis."""
 
+__lazy_modules__ = [
+    "sentree.engine.analysis.contributions",
+    "sentree.engine.analysis.graphs",
+    "sentree.engine.analysis.neighbours",
+    "sentree.engine.analysis.projection",
+    "sentree.engine.analysis.swaps",
+    "sentree.engine.analysis.units",
+    "sentree.engine.learning.step",
+]
+
 from ..kernels.devices import DeviceError
 from ..kernels.ops import Weights
 from .analysis.contributions import integrated_gradients, leave_one_out

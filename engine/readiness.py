@@ -1,11 +1,14 @@
 """Getting the compiled kernels ready, and what the app may know of devices."""
 
+__lazy_modules__ = ["sentree.kernels.probe.verdicts"]
+
 import logging
 import subprocess
 import threading
 
 from ..kernels.cpu.cache import cache_folder, compiled_marker, start_compiler
-from ..kernels.devices import DEVICES, Device, choose_device, default_threads, forget_verdict
+from ..kernels.devices import DEVICES, Device, choose_device, default_threads
+from ..kernels.probe.verdicts import forget_verdict
 
 __all__ = [
     "DEVICES",

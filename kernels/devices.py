@@ -1,5 +1,7 @@
 """Chooses a backend. Importing this loads none of them, so a window can appear before they are ready."""
 
+__lazy_modules__ = ["sentree.kernels.probe.verdicts"]
+
 import logging
 import math
 from collections.abc import Mapping

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,6 +24,8 @@ from ...engine.text.parser import Parser
 from ...engine.training.plan import Dataset
 
 _INPUT_OPTIONS = ("data", "dev", "extra", "vectors", "parser", "model", "start", "against", "arch")
+
+tqdm.set_lock(threading.RLock())  # its own lock works across processes, and starts one to look after it
 
 
 def say(message: str) -> None:
