@@ -58,7 +58,8 @@ class BracketReader:
         self._trees = array("i")  # end of its nodes, first line, and whether it was made binary
         self._open: list[list[int]] = []  # label, then children, of each unclosed bracket
         self._opened_on = 0
-        self._reshaped = self._may_have_run_on = False
+        self._reshaped = False
+        self._may_have_run_on = False
 
     def __len__(self) -> int:
         return len(self._trees) // 3

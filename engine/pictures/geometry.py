@@ -43,7 +43,8 @@ class Geometry:
     def node_at(self, x: float, y: float) -> int | None:
         """A word counts as its node."""
         if self.baseline <= y <= self.baseline + self.font_pixels * (LONGEST_SLANTED_WORD if self.slanted else 1.6):
-            x += self.slanted * (y - self.baseline) / math.tan(math.radians(SLANT_DEGREES))
+            if self.slanted:
+                x += (y - self.baseline) / math.tan(math.radians(SLANT_DEGREES))
             word = min(self.words, key=lambda node: abs(self.x[node] - x))
             return word if abs(self.x[word] - x) < 3 * self.font_pixels else None
         node = self.nearest(x, y)
@@ -104,7 +105,8 @@ class Outline:
 
     @property
     def natural_size(self) -> tuple[float, float]:
-        height = self._levels.max() * _LEVEL + 2 * _RADIUS + (2 + 3 * self._captioned) * FONT_PIXELS
+        lines_of_text = 5 if self._captioned else 2
+        height = self._levels.max() * _LEVEL + 2 * _RADIUS + lines_of_text * FONT_PIXELS
         return float(self._columns.sum()) + self._indent + 2 * _MARGIN, float(height) + 2 * _MARGIN
 
     def fit(self, width: float, height: float) -> Geometry:
@@ -130,7 +132,8 @@ class Outline:
             font = min(FONT_PIXELS * 0.9, inner_width / len(self._words) * sine)
             lengths = np.minimum(self._word_widths / FONT_PIXELS, LONGEST_SLANTED_WORD) * font
             left = max(0.0, float((lengths * cosine - (np.arange(len(lengths)) + 0.5) * font / sine).max()))
-            columns = np.full(len(self._words), (inner_width - left - self._captioned * font) / len(self._words))
+            right = font if self._captioned else 0
+            columns = np.full(len(self._words), (inner_width - left - right) / len(self._words))
             below = float(lengths.max()) * sine + font
             if self._word_widths.max() * font / FONT_PIXELS < columns[0]:  # single letters fit as they are
                 slanted = False
@@ -144,7 +147,8 @@ class Outline:
         spacing, stagger = (2.7, 0) if self._indent else (2.1, columns.min() / 2)
         top_level = float(self._levels.max())
         radius = min(_RADIUS * font / FONT_PIXELS * 1.1, columns.min() / spacing)
-        above = self._captioned * (below + 2 * font if slanted else 2.6 * font)
+        caption_height = below + 2 * font if slanted else 2.6 * font
+        above = caption_height if self._captioned else 0
         level = min(_LEVEL * 1.3, max(inner_height - above - below - 2 * radius, 1) / max(top_level, 1))
         if top_level:
             radius = min(radius, math.hypot(level, stagger) / 2.1)

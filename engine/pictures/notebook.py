@@ -23,7 +23,9 @@ def tree_svg(tree: Tree, labels: Sequence[int], classes: int, fills: Colours | N
     outline = Outline(tree, frozenset(), lambda word: _LETTER_WIDTH * len(word))
     width = min(math.ceil(outline.natural_size[0]), _WIDEST)
     height = math.ceil(outline.natural_size[1])
-    height = min(height + 70 * (width == _WIDEST), _TALLEST)  # slanted words need room
+    if width == _WIDEST:
+        height += 70  # slanted words need room
+    height = min(height, _TALLEST)
     place = outline.fit(width, height)
     signs = (*class_signs(classes), "")
     names = (*class_names(classes), "no label")

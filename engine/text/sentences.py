@@ -18,6 +18,8 @@ Pieces = Sequence[Tree | list[str]]  # a text's trees, or else each sentence's t
 
 # A bracket that opens another at once, or a line that is all one (label word) or "(label". "(3 stars) Fine." is text.
 _TREE = re.compile(r"\s*+\(\s*+([^\s()]*+\s*+\(|-?\d++\*?(\s++[^\s()]++\s*+\))?[ \t]*+(\n|\r|$|\())")
+_STARTS_WITH_LABEL = re.compile(r"[\s(]*-?\d")
+_STARTS_WITH_TAG = re.compile(r"\s*(\(\s*){1,2}[A-Z][A-Z\d$=-]*[\s(]")  # as Penn trees have: (S or ( (NP-SBJ
 
 
 def looks_like_trees(text: str) -> bool:
@@ -26,7 +28,9 @@ def looks_like_trees(text: str) -> bool:
 
 def is_one_tree(text: str) -> bool:
     """Stricter, for a line among others that are text, such as "(Spoilers (mild)) A fine film."."""
-    return looks_like_trees(text) and (text.rstrip().endswith(")") or re.match(r"[\s(]*-?\d", text) is not None)
+    if not looks_like_trees(text):
+        return False
+    return bool(_STARTS_WITH_LABEL.match(text) or (_STARTS_WITH_TAG.match(text) and text.rstrip().endswith(")")))
 
 
 def is_nested_tree(text: str) -> bool:

@@ -66,4 +66,5 @@ def short_figure(number: float) -> str:
         return "0"
     if abs(number) < 0.0005 or abs(number) >= 1000:
         return figure(number, 1)
-    return f"{number:.3f}".replace("-", "−")[: 5 + (number < 0)].rstrip(".")
+    sign = "−" if number < 0 else ""
+    return sign + f"{abs(number):.3f}"[:5].rstrip(".")

@@ -123,3 +123,9 @@ def test_a_spelling_model_reads_unknown_words_by_their_endings(tmp_path):
     assert (evaluate(model, new).all.percent, evaluate(spelled, new).all.percent) == (50, 100)
     assert np.array_equal(spelled.predict(known).probabilities, model.predict(known).probabilities)
     assert spelled.unknown_words(new[0]) == [0]
+
+
+@pytest.mark.parametrize("line", ["((((((Make me))))))", "((Make me))", "(Spoilers (mild))"])
+def test_brackets_around_words_are_text(line, tmp_path):
+    (tmp_path / "lines.txt").write_text(f"A fine film.\nA dull one.\n{line}\n", encoding="utf-8")
+    assert "".join(read_treebank(tmp_path / "lines.txt")[2].tokens) == line.replace(" ", "")
