@@ -240,7 +240,7 @@ FEATURES = [
         menu("learn-from-this-sentence"),
     ),
     Feature(
-        "Rank the units",
+        "A unit's phrases",
         lambda x: engine.UnitIndex(x.model, x.trees).strongest(7),
         None,
         lambda w, x: (menu("explore-workspace")(w, x), only_panel(w, "units")),
