@@ -20,11 +20,13 @@ _SIDES = ("left", "right")
 
 def to_networkx(source: Tree | Prediction) -> "nx.DiGraph[int]":
     """Edges run from parent to child and have a `side`. Nodes have what is known of them, as in `predict`'s JSON."""
+    if isinstance(source, Inspection) and not source.on_tree:
+        source = source.tree  # a sequence model has no answers for the tree's nodes
     tree = source if isinstance(source, Tree) else source.tree
     columns: dict[str, Any] = {}
     if isinstance(source, Prediction):
         columns |= {"label": source.labels.tolist(), "probabilities": source.probabilities}
-    if isinstance(source, Inspection):
+    if isinstance(source, Inspection) and source.states:
         columns |= {"activation": source.activations, "gradient": source.gradients}
     graph: nx.DiGraph[int] = nx.DiGraph(text=tree.text)
     if tree.classes:

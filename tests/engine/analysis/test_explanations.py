@@ -8,11 +8,14 @@ from sentree.engine import (
     InputError,
     PhraseIndex,
     edits,
+    inspect,
     integrated_gradients,
     leave_one_out,
     load_model,
     parse_trees,
     strongest_swaps,
+    to_networkx,
+    train,
 )
 
 TREE = parse_trees("(2 (2 (2 The) (2 film)) (2 (2 (2 is) (2 (2 utterly) (2 wonderful))) (2 .)))")[0]
@@ -69,3 +72,8 @@ def test_neighbours_are_those_a_full_search_finds(model, sample):
 def test_too_long_a_phrase_is_refused(model):
     with pytest.raises(InputError, match="up to 150 words"):
         leave_one_out(model, parse_trees(chain_text(151))[0])
+
+
+def test_a_sequence_models_inspection_is_exported_as_its_bare_tree(sample):
+    found = inspect(train(sample, task="lm", arch="ngram"), sample[0])
+    assert dict(to_networkx(found).nodes) == dict(to_networkx(sample[0]).nodes)
