@@ -3,12 +3,10 @@
 xvfb-run -a -s "-screen 0 1366x768x24" python benchmarks/learning.py TREEBANK_FOLDER
 """
 
-import os
 import sys
-import tempfile
 import time
 
-from probe import Probe
+from probe import run_scene
 
 _SECONDS = 1.5  # in each phase
 
@@ -45,14 +43,5 @@ def playback(probe):
             print(f"  frames a second, at {speed} operations a second: {rates}")
 
 
-def main():
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ["SENTREE_HOME"] = scratch
-        probe = Probe(sys.argv[1])
-        playback(probe)
-        probe.window.hide()
-        probe.session.close()
-
-
 if __name__ == "__main__":
-    main()
+    run_scene(playback, sys.argv[1])

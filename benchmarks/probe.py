@@ -1,5 +1,7 @@
 """Drives the real window, and notes how long it keeps its user waiting."""
 
+import os
+import tempfile
 import time
 from itertools import pairwise
 
@@ -62,3 +64,13 @@ class Probe:
     def delays(self, since):
         late = self.lateness(since)
         return f"event-loop delay p99 {late[len(late) * 99 // 100]:.0f} ms, worst {late[-1]:.0f} ms"
+
+
+def run_scene(scene, path):
+    """Calls `scene` with a window on that data, which has none of the user's own settings or labels."""
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["SENTREE_HOME"] = scratch
+        probe = Probe(path)
+        scene(probe)
+        probe.window.hide()
+        probe.session.close()

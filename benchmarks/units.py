@@ -3,12 +3,10 @@
 xvfb-run -a -s "-screen 0 1366x768x24" python benchmarks/units.py TREEBANK_FOLDER
 """
 
-import os
 import sys
-import tempfile
 import time
 
-from probe import Probe
+from probe import run_scene
 
 _UNITS = 30
 
@@ -47,14 +45,5 @@ def unit_phrases(probe):
         print(f"other units {later[len(later) // 2]:.0f} ms, worst {later[-1]:.0f} ms; {probe.delays(began)}")
 
 
-def main():
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ["SENTREE_HOME"] = scratch
-        probe = Probe(sys.argv[1])
-        unit_phrases(probe)
-        probe.window.hide()
-        probe.session.close()
-
-
 if __name__ == "__main__":
-    main()
+    run_scene(unit_phrases, sys.argv[1])
